@@ -1,0 +1,63 @@
+"""What the BUILD files share."""
+
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
+load("@rules_cc//cc:cc_test.bzl", "cc_test")
+
+# For the library's own sources: calls within one file stay direct in position-independent code.
+COPTS = ["-fno-semantic-interposition"]
+
+# For targets that need a prebuilt library or run the build's tools on its outputs.
+HOST_ONLY = select({
+    "//tools/cross:emulated": ["@platforms//:incompatible"],
+    "//conditions:default": [],
+})
+
+# For targets that a sanitizer's own runtime would change.
+UNSANITIZED = select({
+    "//tools:asan": ["@platforms//:incompatible"],
+    "//tools:tsan": ["@platforms//:incompatible"],
+    "//conditions:default": [],
+})
+
+def xrt_test(name, deps, srcs = None, size = "small", **kwargs):
+    """A googletest in `name`.cc that fails if a case leaks memory from the allocator."""
+    cc_test(
+        name = name,
+        size = size,
+        srcs = srcs or [name + ".cc"],
+        deps = deps + ["//xrt/testing", "@googletest//:gtest", "@googletest//:gtest_main"],
+        **kwargs
+    )
+
+def xrt_benchmark(name, deps):
+    """A google-benchmark in `name`.cc."""
+    cc_binary(
+        name = name,
+        testonly = True,
+        srcs = [name + ".cc"],
+        target_compatible_with = HOST_ONLY + UNSANITIZED,
+        deps = deps + ["@google_benchmark//:benchmark", "@google_benchmark//:benchmark_main"],
+    )
+
+def back_end(name, portable, linux = None, x86_64 = None, aarch64 = None):
+    """The source that implements one internal header on the target platform.
+
+    Args:
+      name: of the filegroup.
+      portable: the source for --define=xrt_backend=portable, and for platforms without their own.
+      linux: the source for Linux on any processor.
+      x86_64: in place of `linux`, the source for Linux on x86-64.
+      aarch64: in place of `linux`, the source for Linux on AArch64.
+    """
+    native_sources = {"@platforms//os:linux": [linux]} if linux else {
+        "//tools:linux_aarch64": [aarch64],
+        "//tools:linux_x86_64": [x86_64],
+    }
+    native.filegroup(
+        name = name + "_native",
+        srcs = select(native_sources | {"//conditions:default": [portable]}),
+    )
+    native.filegroup(
+        name = name,
+        srcs = select({"//tools:portable": [portable], "//conditions:default": [name + "_native"]}),
+    )

@@ -1,0 +1,38 @@
+#include "xrt/cosched/channel.h"
+
+#include "xrt/channel/internal/channel.h"
+#include "xrt/cosched/internal/await.h"
+
+XRT_INLINE xwaitresult await_send(xchannel* channel, void* item, xrt_limit limit) {
+  if (!check_in_coroutine()) return XWAIT_ERROR;
+  return xrt_channel_send(channel, item, limit, this_coroutine());
+}
+
+XRT_INLINE xwaitresult await_recv(xchannel* channel, void** out, xrt_limit limit) {
+  if (!check_in_coroutine()) return XWAIT_ERROR;
+  return xrt_channel_recv(channel, out, limit, this_coroutine());
+}
+
+xwaitresult xrtChannelSendAwait(xchannel* channel, void* item) {
+  return await_send(channel, item, XRT_LIMIT_NONE);
+}
+
+xwaitresult xrtChannelSendAwaitFor(xchannel* channel, void* item, int64_t milliseconds) {
+  return await_send(channel, item, limit_for(milliseconds));
+}
+
+xwaitresult xrtChannelSendAwaitUntil(xchannel* channel, void* item, xdeadline deadline) {
+  return await_send(channel, item, limit_until(deadline));
+}
+
+xwaitresult xrtChannelRecvAwait(xchannel* channel, void** out) {
+  return await_recv(channel, out, XRT_LIMIT_NONE);
+}
+
+xwaitresult xrtChannelRecvAwaitFor(xchannel* channel, void** out, int64_t milliseconds) {
+  return await_recv(channel, out, limit_for(milliseconds));
+}
+
+xwaitresult xrtChannelRecvAwaitUntil(xchannel* channel, void** out, xdeadline deadline) {
+  return await_recv(channel, out, limit_until(deadline));
+}

@@ -1,0 +1,38 @@
+// The context switch over ucontext. A context is a ucontext_t on its own stack.
+
+#define _XOPEN_SOURCE 700
+
+#include <stdbool.h>
+#include <ucontext.h>
+
+#include "xrt/cosched/internal/context.h"
+
+void* xrt_context_make(char* base, size_t size, void (*entry)(void)) {
+  size_t usable = (size - sizeof(ucontext_t)) & ~(size_t)63;
+  ucontext_t* volatile context = (ucontext_t*)(base + usable);
+  getcontext(context);
+  context->uc_stack = (stack_t){.ss_sp = base, .ss_size = (size_t)((char*)context - base)};
+  context->uc_link = NULL;
+  makecontext(context, entry, 0);
+  return context;
+}
+
+// Not swapcontext(), which would give each coroutine a signal mask of its own.
+void xrt_context_switch(void** from, void* to) {
+  ucontext_t here;
+  volatile bool resumed = false;
+  *from = &here;
+  getcontext(&here);
+  if (resumed) {
+    *from = NULL;
+    return;
+  }
+  resumed = true;
+  ((ucontext_t*)to)->uc_sigmask = here.uc_sigmask;
+  setcontext(to);
+}
+
+uintptr_t xrt_valgrind_request(const uintptr_t request[6]) {
+  (void)request;
+  return 0;
+}

@@ -1,0 +1,92 @@
+// The context switch for x86-64 System V. A suspended context, upwards from its stack pointer:
+//
+//   0 MXCSR   4 x87 control word   8 r15   16 r14   24 r13   32 r12   40 rbx   48 rbp   56 rip
+//
+// Nothing is ever kept below the stack pointer, so a signal may arrive at any instruction. Both
+// contexts have the same shape, so the unwind information is right on either side of the swap.
+
+#define FUNCTION(name) .type name, @function; .p2align 4; name: .cfi_startproc
+#define END(name) .cfi_endproc; .size name, . - name
+#define PUSH(reg) pushq reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0
+#define POP(reg) popq reg; .cfi_adjust_cfa_offset -8; .cfi_restore reg
+
+  .text
+
+  .globl xrt_context_switch
+FUNCTION(xrt_context_switch)
+  PUSH(%rbp)
+  PUSH(%rbx)
+  PUSH(%r12)
+  PUSH(%r13)
+  PUSH(%r14)
+  PUSH(%r15)
+  subq $8, %rsp
+  .cfi_adjust_cfa_offset 8
+  stmxcsr (%rsp)
+  fnstcw 4(%rsp)
+  movl (%rsp), %eax
+  movzwl 4(%rsp), %ecx
+
+  movq %rsp, (%rdi)
+  movq %rsi, %rsp
+
+  // Loading the control registers is slow when they change, so skip it if only flags differ.
+  xorl (%rsp), %eax
+  testl $~0x3f, %eax
+  jnz 2f
+  cmpw 4(%rsp), %cx
+  jne 2f
+1:
+  .cfi_remember_state
+  addq $8, %rsp
+  .cfi_adjust_cfa_offset -8
+  POP(%r15)
+  POP(%r14)
+  POP(%r13)
+  POP(%r12)
+  POP(%rbx)
+  POP(%rbp)
+  ret
+2:
+  .cfi_restore_state
+  ldmxcsr (%rsp)
+  fldcw 4(%rsp)
+  jmp 1b
+END(xrt_context_switch)
+
+  .globl xrt_context_make
+FUNCTION(xrt_context_make)
+  leaq -80(%rdi,%rsi), %rax
+  stmxcsr (%rax)
+  fnstcw 4(%rax)
+  movq %rdx, 40(%rax)
+  movq $0, 48(%rax)
+  leaq .Lfirst_instruction(%rip), %rcx
+  movq %rcx, 56(%rax)
+  ret
+END(xrt_context_make)
+
+// The outermost frame of a coroutine: unwinders stop at an undefined return address.
+FUNCTION(xrt_coroutine_entry)
+  .cfi_undefined %rip
+  nop  // Unwinders look up the byte before a return address.
+.Lfirst_instruction:
+  callq *%rbx
+  ud2
+END(xrt_coroutine_entry)
+
+// Valgrind recognizes this sequence, which otherwise does nothing.
+  .globl xrt_valgrind_request
+FUNCTION(xrt_valgrind_request)
+  movq %rdi, %rax
+  xorl %edx, %edx
+  rolq $3, %rdi
+  rolq $13, %rdi
+  rolq $61, %rdi
+  rolq $51, %rdi
+  xchgq %rbx, %rbx
+  movq %rdx, %rax
+  ret
+END(xrt_valgrind_request)
+
+  .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,47 @@
+// A context together with the state that has to be switched with it.
+
+#ifndef XRT_COSCHED_INTERNAL_FIBER_H_
+#define XRT_COSCHED_INTERNAL_FIBER_H_
+
+#include "xrt/cosched/internal/context.h"
+#include "xrt/cosched/internal/sanitizer.h"
+
+// A thread's C++ exceptions in flight, as the Itanium C++ ABI lays them out.
+typedef struct {
+  void* caught;
+  unsigned uncaught;
+} xrt_exceptions;
+
+// Weak, so that it is NULL in a program without the C++ runtime and does not pull that in.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the ABI's name.
+extern xrt_exceptions* __cxa_get_globals(void) __attribute__((weak));
+
+// The calling thread's exceptions, or NULL in a C program.
+XRT_INLINE xrt_exceptions* thread_exceptions(void) {
+  return __cxa_get_globals ? __cxa_get_globals() : NULL;
+}
+
+typedef struct {
+  void* context;
+  xrt_exceptions exceptions;
+  xrt_shadow shadow;
+} xrt_fiber;
+
+// `entry` begins with sanitizer_arrive(), and ends by switching away for good.
+XRT_INLINE void fiber_create(xrt_fiber* fiber, char* base, size_t size, void (*entry)(void)) {
+  fiber->context = xrt_context_make(base, size, entry);
+  fiber->exceptions = (xrt_exceptions){0};
+  sanitizer_create(&fiber->shadow, base, size);
+}
+
+XRT_INLINE void fiber_switch(xrt_fiber* from, xrt_fiber* to, xrt_exceptions* live, bool for_good) {
+  if (live) {
+    from->exceptions = *live;
+    *live = to->exceptions;
+  }
+  sanitizer_leave(&from->shadow, &to->shadow, for_good);
+  xrt_context_switch(&from->context, to->context);
+  sanitizer_arrive(&from->shadow);
+}
+
+#endif  // XRT_COSCHED_INTERNAL_FIBER_H_

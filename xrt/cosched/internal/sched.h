@@ -1,0 +1,198 @@
+// The inside of a scheduler and of a coroutine.
+//
+// Everything belongs to the scheduler's thread, except the mailbox, a coroutine's token, waiter and
+// permit, and the fields marked constant. The mailbox's lock is never held with another. A sender
+// finishes with the scheduler under that lock, which xrtCoSchedDestroy() takes.
+
+#ifndef XRT_COSCHED_INTERNAL_SCHED_H_
+#define XRT_COSCHED_INTERNAL_SCHED_H_
+
+#include "xrt/cancel/internal/token.h"
+#include "xrt/cosched/cosched.h"
+#include "xrt/cosched/internal/await.h"
+#include "xrt/cosched/internal/fiber.h"
+#include "xrt/cosched/internal/stacks.h"
+#include "xrt/cosched/internal/timers.h"
+
+enum { XRT_MAX_POSTS = 1024 };
+
+typedef enum { XRT_SPARE, XRT_ALIVE, XRT_FINISHED } xrt_phase;
+
+// A coroutine's record. It is freed with its token, and reused only if that is as good as new.
+struct xcoro {
+  xcancel token;
+  xcoro* next;      // In the run queue, the mailbox or the spares.
+  xcosched* sched;  // Constant.
+  xrt_fiber fiber;
+  xrt_timer timer;
+  xrt_task task;
+
+  xrt_phase phase;
+  bool detached;
+  xcoroproc proc;
+  void* value;  // The argument, and then the result.
+  xrt_stack* stack;
+  const char* name;
+  uint64_t number;  // Counts the scheduler's spawns.
+
+  xrt_queue joiners;
+  xcoro* joining;  // Meaningful while its waiter is armed.
+
+  struct {
+    xrt_lock lock;
+    bool stored;
+    uint32_t registered;
+    xrt_queue parked;
+  } permit;
+
+  xrt_link link;          // In the mailbox's `records`.
+  xcoro* next_to_cancel;  // Belongs to the first xrtCoSchedClose().
+};
+
+typedef struct {
+  xcoro* first;
+  xcoro* last;
+} xrt_run_queue;
+
+// The mailbox's signal.
+enum {
+  XRT_CALM,
+  XRT_MAIL,     // Something has come since the scheduler last looked.
+  XRT_DOZING,   // The scheduler sleeps on this word.
+  XRT_POLLING,  // The scheduler, or the loop that it is part of, sleeps in the reactor.
+};
+
+typedef struct {
+  xcoschedpostproc proc;
+  void* data;
+} xrt_post;
+
+// What other threads touch, under `lock`.
+typedef struct {
+  xrt_lock lock;
+  _Atomic uint32_t signal;  // The scheduler moves it between the other three without the lock.
+  atomic_bool closed;
+  xrt_run_queue woken;
+  xrt_list records;  // Spare ones too. Only the scheduler's thread changes it.
+  size_t first_post, post_count;
+  xrt_post posts[XRT_MAX_POSTS];
+} xrt_mailbox;
+
+// How the scheduler waits for descriptors, once somebody has asked it to.
+typedef struct xrt_reactor xrt_reactor;
+typedef struct {
+  // Whether a coroutine waits for a descriptor.
+  bool (*is_busy)(const xrt_reactor* reactor);
+  // Readies such coroutines, sleeping until there is one, a ring or the deadline.
+  bool (*poll)(xrt_reactor* reactor, xdeadline deadline);
+  // Ends that sleep. Any thread, with the mailbox's lock held.
+  void (*ring)(xrt_reactor* reactor);
+  // The scheduler's thread is leaving its loop.
+  void (*leave)(xrt_reactor* reactor);
+  void (*destroy)(xrt_reactor* reactor);
+} xrt_reactor_ops;
+
+// What makes a scheduler a simulation.
+typedef struct {
+  void (*reorder)(xcosched* sched);  // Called before each coroutine runs; NULL if it is none.
+  xdeadline clock;
+  uint64_t random;
+  uint32_t busy_switches;  // Since the clock last moved.
+} xrt_simulation;
+
+struct xcosched {
+  uint64_t owner;  // Constant.
+  xrt_run_queue ready;
+  uint32_t budget;  // How many more switches may go straight from coroutine to coroutine.
+  uint32_t stride;  // What the budget starts at.
+  xrt_exceptions* exceptions;
+  size_t alive;
+  uint64_t spawned;
+  xcoro* spares;
+  size_t spare_count;
+  xrt_stacks stacks;
+  xrt_timers timers;
+
+  xrt_fiber loop;       // The thread's own stack.
+  xrt_fiber departed;   // Stands in for that of a coroutine that is leaving for good.
+  xrt_stack* orphan;    // Its stack, if the loop has to discard that.
+  xdeadline looked_at;  // When the loop last read the clock.
+  xdeadline polled_at;
+  xrt_reactor* reactor;
+  const xrt_reactor_ops* reactor_ops;
+  xrt_simulation simulation;
+
+  char apart[XRT_CACHE_LINE];
+  xrt_mailbox mailbox;
+};
+
+extern const xrt_parker xrt_coroutine_parker;
+
+XRT_INLINE xcoro* coroutine_of(xrt_waiter* waiter) {
+  return container_of(waiter, xcoro, task.waiter);
+}
+
+// Inside a coroutine only.
+XRT_INLINE xcoro* running(void) { return container_of(xrt_self.task, xcoro, task); }
+
+// Sets the last error unless the calling thread owns `sched`.
+XRT_INLINE bool check_owner(const xcosched* sched) {
+  if (unlikely(!sched)) return fail(XERR_ARGUMENT, "the scheduler is null");
+  return likely(sched->owner == xrt_self.id) ||
+         fail(XERR_STATE, "the scheduler belongs to another thread");
+}
+
+XRT_INLINE bool check_handle(const xcoro* coroutine) {
+  return coroutine || fail(XERR_ARGUMENT, "the coroutine is null");
+}
+
+XRT_INLINE void run_queue_push(xrt_run_queue* queue, xcoro* coroutine) {
+  coroutine->next = NULL;
+  *(queue->first ? &queue->last->next : &queue->first) = coroutine;
+  queue->last = coroutine;
+}
+
+XRT_INLINE xcoro* run_queue_pop(xrt_run_queue* queue) {
+  xcoro* first = queue->first;
+  if (first) queue->first = first->next;
+  return first;
+}
+
+XRT_INLINE bool has_mail(const xcosched* sched) {
+  return load_relaxed(&sched->mailbox.signal) == XRT_MAIL;
+}
+
+// Any thread: queues a coroutine by way of the mailbox.
+void xrt_mailbox_wake(xcoro* coroutine);
+
+// Moves the woken to the run queue and runs the posts that were pending. Returns whether any was.
+bool xrt_mailbox_collect(xcosched* sched);
+
+// Any thread.
+XRT_INLINE void make_ready(xcoro* coroutine) {
+  if (likely(coroutine->sched == xrt_self.sched)) {
+    run_queue_push(&coroutine->sched->ready, coroutine);
+  } else {
+    xrt_mailbox_wake(coroutine);
+  }
+}
+
+// The coroutine to switch to straight away, or NULL when it is the loop's turn.
+XRT_INLINE xcoro* successor(xcosched* sched) {
+  if (unlikely(--sched->budget == 0 || has_mail(sched))) return NULL;
+  return run_queue_pop(&sched->ready);
+}
+
+// Switches to a coroutine, or with NULL to the loop.
+XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_good) {
+  xrt_self.task = to ? &to->task : NULL;
+  fiber_switch(from, to ? &to->fiber : &sched->loop, sched->exceptions, for_good);
+}
+
+// Frees what the scheduler keeps for future coroutines, down to enough for `keep`. None is alive.
+void xrt_sched_trim(xcosched* sched, size_t keep);
+
+// Takes a record that is not alive away from its scheduler.
+void xrt_coroutine_free(xcoro* coroutine);
+
+#endif  // XRT_COSCHED_INTERNAL_SCHED_H_

@@ -1,0 +1,205 @@
+// A scheduler's life and its loop.
+//
+// Coroutines switch straight to one another. They come back to the loop when none is ready, when
+// there is mail, and when their budget of switches is spent; only then are the timers and the
+// descriptors looked at.
+
+#include "xrt/cosched/internal/sched.h"
+
+#include "xrt/wait/internal/alloc.h"
+
+enum { MAX_STRIDE = 128, KEPT_WHEN_EMPTY = 64 };
+
+// How long busy coroutines may keep timers and descriptors waiting.
+#define LOOK_INTERVAL (50 * XRT_MICROSECOND)
+
+xcosched* xrtCoSchedCreate(void) {
+  xcosched* sched = xrt_alloc(sizeof *sched, "out of memory for a scheduler");
+  if (!sched) return NULL;
+  *sched = (xcosched){.owner = xrt_thread_id(), .stride = 1, .exceptions = thread_exceptions()};
+  return sched;
+}
+
+bool xrtCoSchedDestroy(xcosched* sched) {
+  if (!sched) return true;
+  if (!check_owner(sched)) return false;
+  lock_acquire(&sched->mailbox.lock);
+  bool has_posts = sched->mailbox.post_count != 0;
+  lock_release(&sched->mailbox.lock);
+  if (sched->alive || has_posts || xrt_self.sched == sched) {
+    return fail(XERR_STATE, "the scheduler is running, or has a coroutine or a post left");
+  }
+  xrt_sched_trim(sched, 0);
+  for (xrt_link* link; (link = sched->mailbox.records.first);) {
+    xrt_coroutine_free(container_of(link, xcoro, link));
+  }
+  if (sched->reactor) sched->reactor_ops->destroy(sched->reactor);
+  xrt_free(sched);
+  return true;
+}
+
+xcosched* xrtCoSchedCurrent(void) { return xrt_self.sched; }
+
+size_t xrtCoSchedAlive(const xcosched* sched) { return check_owner(sched) ? sched->alive : 0; }
+
+static bool awaits_descriptors(const xcosched* sched) {
+  return sched->reactor && sched->reactor_ops->is_busy(sched->reactor);
+}
+
+// Readies the coroutines whose descriptor is ready, and then those whose deadline has passed.
+static bool look_around(xcosched* sched) {
+  bool polls = awaits_descriptors(sched);
+  if (!polls && sched->timers.count == 0 && sched->budget != 0) return true;
+  xdeadline now = xrtMonotonicNow();
+  // Quick coroutines get a long stride, so that the clock costs them nothing; slow ones a short.
+  if (now - sched->looked_at > LOOK_INTERVAL) {
+    sched->stride = 1;
+  } else if (sched->stride < MAX_STRIDE) {
+    sched->stride *= 2;
+  }
+  sched->looked_at = now;
+
+  if (polls && (!sched->ready.first || now - sched->polled_at > LOOK_INTERVAL ||
+                timers_earliest(&sched->timers) <= now)) {
+    sched->polled_at = now;
+    if (!sched->reactor_ops->poll(sched->reactor, 0)) return false;
+  }
+  while (timers_earliest(&sched->timers) <= now) {
+    xcoro* sleeper = container_of(sched->timers.heap[0].timer, xcoro, timer);
+    xrt_timer_stop(&sched->timers, &sleeper->timer);
+    if (waiter_claim(&sleeper->task.waiter, XWAIT_TIMEOUT)) run_queue_push(&sched->ready, sleeper);
+  }
+  return true;
+}
+
+// These pair with the exchange by which a sender signals mail.
+static bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
+  return atomic_compare_exchange_strong(&sched->mailbox.signal, &from, to);
+}
+
+static void doze(xcosched* sched, xdeadline deadline) {
+  for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, XRT_BACKOFF_HANDOFF);) {
+    if (has_mail(sched) || (backoff.yields && limit_passed(&(xrt_limit){deadline}))) return;
+  }
+  if (!change_signal(sched, XRT_CALM, XRT_DOZING)) return;
+  xdeadline since = xrt_os_now();
+  xrt_futex_wait(&sched->mailbox.signal, XRT_DOZING, deadline);
+  xrt_backoff_slept(since);
+  change_signal(sched, XRT_DOZING, XRT_CALM);
+}
+
+// Waits for mail, a descriptor, a timer or `deadline`. May return early.
+static bool idle(xcosched* sched, xdeadline deadline) {
+  if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
+  xdeadline timer = timers_earliest(&sched->timers);
+  if (timer < deadline) deadline = timer;
+  if (sched->simulation.reorder) {
+    if (deadline == XRT_DEADLINE_NEVER) {
+      return fail(XERR_STATE, "deadlock: nothing in the simulation is ready, and no timer is left");
+    }
+    if (deadline > sched->simulation.clock) sched->simulation.clock = deadline;
+    sched->simulation.busy_switches = 0;
+  } else if (!awaits_descriptors(sched)) {
+    doze(sched, deadline);
+  } else if (change_signal(sched, XRT_CALM, XRT_POLLING)) {
+    bool polled = sched->reactor_ops->poll(sched->reactor, deadline);
+    change_signal(sched, XRT_POLLING, XRT_CALM);
+    sched->polled_at = xrt_os_now();
+    return polled;
+  }
+  return true;
+}
+
+// Runs the next coroutine, and with `onward` those that it hands over to.
+static void dispatch(xcosched* sched, bool onward) {
+  sched->budget = onward ? sched->stride : 1;
+  if (sched->simulation.reorder) {
+    sched->simulation.reorder(sched);
+    sched->budget = 1;
+  }
+  switch_to(sched, &sched->loop, run_queue_pop(&sched->ready), false);
+  if (sched->orphan) {
+    xrt_stack_discard(&sched->stacks, sched->orphan);
+    sched->orphan = NULL;
+  }
+}
+
+typedef struct {
+  bool one_step;      // Return as soon as anything has run.
+  bool until_closed;  // Being empty is no reason to return.
+} drive_mode;
+
+// Whether no coroutine and no post is left, and none is to be waited for.
+static bool is_spent(xcosched* sched, drive_mode mode) {
+  if (sched->alive) return false;
+  xrt_mailbox* mailbox = &sched->mailbox;
+  lock_acquire(&mailbox->lock);
+  bool spent = mailbox->post_count == 0 && (!mode.until_closed || load_relaxed(&mailbox->closed));
+  lock_release(&mailbox->lock);
+  return spent;
+}
+
+static xwaitresult loop(xcosched* sched, drive_mode mode, xrt_limit limit) {
+  for (;;) {
+    bool late = limit_passed(&limit);  // First, so that work that came in time is still seen.
+    bool ran = has_mail(sched) && xrt_mailbox_collect(sched);
+    if (!look_around(sched)) return XWAIT_ERROR;
+    if (sched->ready.first) {
+      dispatch(sched, !mode.one_step);
+      ran = true;
+    }
+    if (ran && mode.one_step) return XWAIT_OK;
+    if (ran) continue;
+    if (is_spent(sched, mode)) return XWAIT_CLOSED;
+    if (late) return XWAIT_TIMEOUT;
+    if (!has_mail(sched) && !idle(sched, limit.value)) return XWAIT_ERROR;
+  }
+}
+
+static void swap_randomness(xcosched* sched) {
+  uint64_t random = xrt_self.random;
+  xrt_self.random = sched->simulation.random;
+  sched->simulation.random = random;
+}
+
+static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
+  if (!check_owner(sched) || !limit_check(limit)) return XWAIT_ERROR;
+  if (xrt_self.sched) return fail_wait(XERR_STATE, "this thread is already running a scheduler");
+  xrt_self.sched = sched;
+  sanitizer_adopt(&sched->loop.shadow);
+  if (sched->simulation.reorder) {
+    xrt_self.virtual_clock = &sched->simulation.clock;
+    swap_randomness(sched);
+  }
+  if (sched->reactor) change_signal(sched, XRT_POLLING, XRT_CALM);
+
+  xwaitresult result = loop(sched, mode, limit);
+
+  if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
+  if (sched->reactor) sched->reactor_ops->leave(sched->reactor);
+  if (sched->simulation.reorder) swap_randomness(sched);
+  xrt_self.virtual_clock = NULL;
+  xrt_self.sched = NULL;
+  return result;
+}
+
+bool xrtCoSchedRun(xcosched* sched) {
+  return drive(sched, (drive_mode){0}, XRT_LIMIT_NONE) != XWAIT_ERROR;
+}
+
+bool xrtCoSchedServe(xcosched* sched) {
+  return drive(sched, (drive_mode){.until_closed = true}, XRT_LIMIT_NONE) != XWAIT_ERROR;
+}
+
+xwaitresult xrtCoSchedStep(xcosched* sched) {
+  return drive(sched, (drive_mode){.one_step = true}, XRT_LIMIT_TRY);
+}
+
+xwaitresult xrtCoSchedPollFor(xcosched* sched, int64_t milliseconds) {
+  return drive(sched, (drive_mode){.one_step = true, .until_closed = true},
+               limit_for(milliseconds));
+}
+
+xwaitresult xrtCoSchedPollUntil(xcosched* sched, xdeadline deadline) {
+  return drive(sched, (drive_mode){.one_step = true, .until_closed = true}, limit_until(deadline));
+}

@@ -1,0 +1,126 @@
+// The lock covers `signaled`, `registered` and the queue. While the event is set, no armed waiter
+// is in the queue.
+
+#include "xrt/event/event.h"
+
+#include "xrt/wait/internal/alloc.h"
+#include "xrt/wait/internal/thread.h"
+
+#define ALIVE UINT32_C(0x78657674)
+
+typedef struct __attribute__((may_alias)) {
+  uint32_t magic;
+  xrt_lock lock;
+  bool manual_reset;
+  bool on_heap;
+  bool signaled;
+  uint32_t registered;
+  xrt_queue waiters;
+} xrt_event;
+
+_Static_assert(sizeof(xrt_event) <= sizeof(xevent), "the event outgrew its public storage");
+
+static bool check_address(const xevent* event) {
+  return (event && (uintptr_t)event % _Alignof(xevent) == 0) ||
+         fail(XERR_ARGUMENT, "the event is null or misaligned");
+}
+
+// Returns the event with its lock held, or NULL with the last error set.
+static xrt_event* enter(xevent* event) {
+  if (!check_address(event)) return NULL;
+  xrt_event* self = (xrt_event*)event;
+  if (self->magic != ALIVE) {
+    fail(XERR_STATE, "the event is not initialized");
+    return NULL;
+  }
+  lock_acquire(&self->lock);
+  return self;
+}
+
+bool xrtEventInit(xevent* event, bool manual_reset, bool signaled) {
+  if (!check_address(event)) return false;
+  *(xrt_event*)event =
+      (xrt_event){.magic = ALIVE, .manual_reset = manual_reset, .signaled = signaled};
+  return true;
+}
+
+xevent* xrtEventCreate(bool manual_reset, bool signaled) {
+  xevent* event = xrt_alloc(sizeof *event, "out of memory for an event");
+  if (event && xrtEventInit(event, manual_reset, signaled)) ((xrt_event*)event)->on_heap = true;
+  return event;
+}
+
+// Taking the lock lets a setter whose effect the caller has seen get out of the event first.
+static bool retire(xevent* event, bool on_heap) {
+  xrt_event* self = enter(event);
+  if (!self) return false;
+  bool waited_on = self->registered != 0;
+  lock_release(&self->lock);
+  if (waited_on) return fail(XERR_STATE, "the event still has a waiter");
+  if (self->on_heap != on_heap) {
+    return fail(XERR_STATE, "an event from Init needs Unit, and one from Create needs Destroy");
+  }
+  self->magic = 0;
+  return true;
+}
+
+bool xrtEventUnit(xevent* event) { return retire(event, false); }
+
+bool xrtEventDestroy(xevent* event) {
+  if (event && !retire(event, true)) return false;
+  xrt_free(event);
+  return true;
+}
+
+bool xrtEventSet(xevent* event) {
+  xrt_event* self = enter(event);
+  if (!self) return false;
+  xrt_wakes wakes = {0};
+  if (self->manual_reset) {
+    self->registered -= (uint32_t)xrt_queue_claim_all(&self->waiters, XWAIT_OK, &wakes);
+    self->signaled = true;
+  } else {
+    xrt_node* node = queue_claim(&self->waiters, XWAIT_OK);
+    if (node) {
+      self->registered--;
+      wakes_add(&wakes, node);
+    }
+    self->signaled = !node;
+  }
+  lock_release(&self->lock);
+  wakes_deliver(wakes);
+  return true;
+}
+
+bool xrtEventReset(xevent* event) {
+  xrt_event* self = enter(event);
+  if (!self) return false;
+  self->signaled = false;
+  lock_release(&self->lock);
+  return true;
+}
+
+static xwaitresult wait_on(xevent* event, xrt_limit limit) {
+  xrt_event* self = limit_check(limit) ? enter(event) : NULL;
+  if (!self) return XWAIT_ERROR;
+  if (self->signaled) {
+    self->signaled = self->manual_reset;
+    lock_release(&self->lock);
+    return XWAIT_OK;
+  }
+  xrt_waiter waiter;
+  thread_waiter_init(&waiter, &xrt_futex_parker, NULL);
+  return xrt_wait_in(&self->waiters, &self->lock, &self->registered, &waiter, limit);
+}
+
+xwaitresult xrtEventTryWait(xevent* event) { return wait_on(event, XRT_LIMIT_TRY); }
+
+xwaitresult xrtEventWait(xevent* event) { return wait_on(event, XRT_LIMIT_NONE); }
+
+xwaitresult xrtEventWaitFor(xevent* event, int64_t milliseconds) {
+  return wait_on(event, limit_for(milliseconds));
+}
+
+xwaitresult xrtEventWaitUntil(xevent* event, xdeadline deadline) {
+  return wait_on(event, limit_until(deadline));
+}

@@ -1,0 +1,62 @@
+// Choosing so that every ready case is equally likely.
+//
+// One random case is tried first. If it is idle, the choice is drawn afresh among the ready ones:
+// walking on from the first would favour the case that follows a run of idle ones.
+
+#include "xrt/select/internal/engine.h"
+#include "xrt/wait/internal/self.h"
+
+#define NOT_FOUND SIZE_MAX
+
+// Draws among the cases that pass `test`, testing each once: they are gathered in small groups, and
+// a group's pick replaces the earlier one with a probability of its share so far.
+XRT_INLINE size_t draw(xrt_cases set, bool (*test)(const xchannelcase*)) {
+  enum { GROUP = 16 };
+  size_t found = NOT_FOUND;
+  uint32_t total = 0;
+  for (size_t i = 0; i < set.count;) {
+    uint16_t ready[GROUP];
+    uint32_t count = 0;
+    for (size_t end = min_size(i + GROUP, set.count); i < end; i++) {
+      ready[count] = (uint16_t)i;
+      count += test(&set.cases[i]);
+    }
+    if (count == 0) continue;
+    total += count;
+    uint32_t pick = total > 1 ? random_below(total) : 0;
+    if (pick < count) found = ready[pick];
+  }
+  return found;
+}
+
+static xrt_choice commit(const xchannelcase* cases, size_t index) {
+  xrt_transfer transfer = case_transfer(&cases[index]);
+  return (xrt_choice){attempt(case_channel(&cases[index]), &transfer), (uint32_t)index};
+}
+
+// Each round that ends without an answer means that some other call has made progress.
+static XRT_NOINLINE xrt_choice choose_exactly(xrt_cases set) {
+  for (;;) {
+    size_t version = xrt_cases_version(set);
+    size_t index = draw(set, xrt_case_probe);
+    if (index != NOT_FOUND) {
+      xrt_choice choice = commit(set.cases, index);
+      if (choice.outcome != XWAIT_TIMEOUT) return choice;
+    } else if (xrt_cases_version(set) == version) {
+      return XRT_NO_CHOICE;
+    }
+  }
+}
+
+static xrt_choice choose(xrt_cases set, bool exact) {
+  size_t index = random_below((uint32_t)set.count);
+  if (!case_looks_ready(&set.cases[index])) index = draw(set, case_looks_ready);
+  if (index != NOT_FOUND) {
+    xrt_choice choice = commit(set.cases, index);
+    if (choice.outcome != XWAIT_TIMEOUT) return choice;
+    exact = true;  // Lost peers may be making many cases look ready: one pass clears them all.
+  }
+  return exact ? choose_exactly(set) : XRT_NO_CHOICE;
+}
+
+const xrt_policy xrt_fair = {choose, false};

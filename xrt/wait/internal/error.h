@@ -1,0 +1,30 @@
+// Setting the last error. Nothing here allocates: `cause` is a string literal.
+
+#ifndef XRT_WAIT_INTERNAL_ERROR_H_
+#define XRT_WAIT_INTERNAL_ERROR_H_
+
+#include "xrt/wait/internal/base.h"
+#include "xrt/wait/wait.h"
+
+struct xerror {
+  xerrkind kind;
+  int code;  // An errno value, or 0.
+  const char* cause;
+  char text[96];  // Where xrtErrorMessage() joins `cause` and `code`.
+};
+
+XRT_COLD void xrt_set_error(xerrkind kind, int code, const char* cause);
+
+// Sets the last error and returns false.
+XRT_INLINE bool fail(xerrkind kind, const char* cause) {
+  xrt_set_error(kind, 0, cause);
+  return false;
+}
+
+// Sets the last error and returns XWAIT_ERROR.
+XRT_INLINE xwaitresult fail_wait(xerrkind kind, const char* cause) {
+  xrt_set_error(kind, 0, cause);
+  return XWAIT_ERROR;
+}
+
+#endif  // XRT_WAIT_INTERNAL_ERROR_H_

@@ -1,0 +1,56 @@
+// How long a call may wait: the one home of timeout arithmetic.
+//
+// A limit holds a timeout or a deadline in one word, so that the For and Until spellings share one
+// body and a call that is ready never reads the clock.
+
+#ifndef XRT_WAIT_INTERNAL_LIMIT_H_
+#define XRT_WAIT_INTERNAL_LIMIT_H_
+
+#include <time.h>
+
+#include "xrt/wait/internal/base.h"
+#include "xrt/wait/internal/error.h"
+#include "xrt/wait/wait.h"
+
+#define XRT_MICROSECOND INT64_C(1000)
+#define XRT_MILLISECOND INT64_C(1000000)
+#define XRT_SECOND INT64_C(1000000000)
+
+typedef struct {
+  int64_t value;  // From 0 up, a deadline; below, minus the milliseconds; INT64_MIN, invalid.
+} xrt_limit;
+
+#define XRT_LIMIT_NONE ((xrt_limit){XRT_DEADLINE_NEVER})
+#define XRT_LIMIT_TRY ((xrt_limit){0})
+
+XRT_INLINE xrt_limit limit_for(int64_t milliseconds) {
+  if (milliseconds == XRT_WAIT_FOREVER) return XRT_LIMIT_NONE;
+  return (xrt_limit){milliseconds < 0 ? INT64_MIN : -milliseconds};
+}
+
+XRT_INLINE xrt_limit limit_until(xdeadline deadline) {
+  if (deadline == XRT_WAIT_FOREVER) return XRT_LIMIT_NONE;
+  return (xrt_limit){deadline < 0 ? 0 : deadline};
+}
+
+XRT_INLINE bool limit_is_try(xrt_limit limit) { return limit.value == 0; }
+
+// Sets the last error if `limit` came from a bad timeout.
+XRT_INLINE bool limit_check(xrt_limit limit) {
+  return likely(limit.value != INT64_MIN) || fail(XERR_ARGUMENT, "a timeout below -1");
+}
+
+// Turns `*limit` into a deadline, if it is not one yet, and says whether that has passed.
+XRT_INLINE bool limit_passed(xrt_limit* limit) {
+  if (limit->value == XRT_DEADLINE_NEVER) return false;
+  if (limit->value >= 0) return limit->value == 0 || limit->value <= xrtMonotonicNow();
+  limit->value = xrtDeadlineAfter(-limit->value);
+  return false;
+}
+
+XRT_INLINE struct timespec timespec_of(int64_t nanoseconds) {
+  return (struct timespec){.tv_sec = (time_t)(nanoseconds / XRT_SECOND),
+                           .tv_nsec = (long)(nanoseconds % XRT_SECOND)};
+}
+
+#endif  // XRT_WAIT_INTERNAL_LIMIT_H_

@@ -1,0 +1,29 @@
+// An intrusive doubly linked list, for bookkeeping. All zeroes is empty.
+
+#ifndef XRT_WAIT_INTERNAL_LIST_H_
+#define XRT_WAIT_INTERNAL_LIST_H_
+
+#include "xrt/wait/internal/base.h"
+
+typedef struct xrt_link {
+  struct xrt_link* next;
+  struct xrt_link* previous;
+} xrt_link;
+
+typedef struct {
+  xrt_link* first;
+  xrt_link* last;
+} xrt_list;
+
+static inline void list_append(xrt_list* list, xrt_link* link) {
+  *link = (xrt_link){.previous = list->last};
+  *(list->last ? &list->last->next : &list->first) = link;
+  list->last = link;
+}
+
+static inline void list_remove(xrt_list* list, xrt_link* link) {
+  *(link->previous ? &link->previous->next : &list->first) = link->next;
+  *(link->next ? &link->next->previous : &list->last) = link->previous;
+}
+
+#endif  // XRT_WAIT_INTERNAL_LIST_H_

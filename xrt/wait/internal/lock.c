@@ -1,0 +1,14 @@
+#include "xrt/wait/internal/lock.h"
+
+#include "xrt/wait/internal/backoff.h"
+
+void xrt_lock_contend(xrt_lock* lock) {
+  xrt_backoff backoff = {0};
+  while (xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) {
+    if (load_relaxed(&lock->state) == XRT_LOCK_FREE && lock_try(lock)) return;
+  }
+  // Pairs with the exchange in lock_release().
+  while (atomic_exchange(&lock->state, XRT_LOCK_SLEPT_ON) != XRT_LOCK_FREE) {
+    xrt_futex_wait(&lock->state, XRT_LOCK_SLEPT_ON, XRT_DEADLINE_NEVER);
+  }
+}

@@ -1,0 +1,23 @@
+// What waiting needs from the operating system. Back ends: os_linux.c and os_portable.c, with
+// os_clock.c for both. None of these changes errno.
+
+#ifndef XRT_WAIT_INTERNAL_OS_H_
+#define XRT_WAIT_INTERNAL_OS_H_
+
+#include "xrt/wait/internal/base.h"
+#include "xrt/wait/wait.h"
+
+// The real monotonic clock.
+xdeadline xrt_os_now(void);
+
+// How many processors the calling thread may run on.
+int xrt_os_processors(void);
+
+// Sleeps while `*word == expected`, and returns false once `deadline` has passed. May return true
+// for no reason.
+bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadline);
+
+// Wakes up to `count` sleepers. Never reads `*word`, which may have been freed.
+void xrt_futex_wake(_Atomic uint32_t* word, int count);
+
+#endif  // XRT_WAIT_INTERNAL_OS_H_

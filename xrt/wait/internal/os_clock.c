@@ -1,0 +1,12 @@
+#define _POSIX_C_SOURCE 200809L
+
+#include <time.h>
+
+#include "xrt/wait/internal/limit.h"
+#include "xrt/wait/internal/os.h"
+
+xdeadline xrt_os_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * XRT_SECOND + now.tv_nsec;
+}

@@ -1,0 +1,96 @@
+// A futex made of pthread parts: sleepers queue in a table hashed by address, each on a condition
+// variable of its own.
+
+#define _POSIX_C_SOURCE 200809L
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "xrt/wait/internal/limit.h"
+#include "xrt/wait/internal/os.h"
+
+typedef struct sleeper {
+  struct sleeper* next;
+  _Atomic uint32_t* word;  // NULL once woken.
+  pthread_cond_t woken;
+} sleeper;
+
+typedef struct {
+  pthread_mutex_t mutex;
+  sleeper* sleepers;
+} bucket;
+
+enum { BUCKET_COUNT = 1021 };
+
+static bucket buckets[BUCKET_COUNT];
+
+// Also runs in the child of a fork, where the threads that slept or held a bucket are gone.
+static void empty_buckets(void) {
+  for (size_t i = 0; i < BUCKET_COUNT; i++) buckets[i] = (bucket){PTHREAD_MUTEX_INITIALIZER, NULL};
+}
+
+static void set_up(void) {
+  empty_buckets();
+  pthread_atfork(NULL, NULL, empty_buckets);
+}
+
+static bucket* lock_bucket(const _Atomic uint32_t* word) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, set_up);
+  bucket* home = &buckets[(uintptr_t)word % BUCKET_COUNT];
+  pthread_mutex_lock(&home->mutex);
+  return home;
+}
+
+static int sleep_in(bucket* home, _Atomic uint32_t* word, xdeadline deadline) {
+  sleeper self = {.next = home->sleepers, .word = word};
+  pthread_condattr_t attributes;
+  pthread_condattr_init(&attributes);
+  pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+  pthread_cond_init(&self.woken, &attributes);
+  pthread_condattr_destroy(&attributes);
+
+  home->sleepers = &self;
+  struct timespec until = timespec_of(deadline);
+  int error = 0;
+  while (self.word && error == 0) {
+    error = deadline == XRT_DEADLINE_NEVER
+                ? pthread_cond_wait(&self.woken, &home->mutex)
+                : pthread_cond_timedwait(&self.woken, &home->mutex, &until);
+  }
+  sleeper** link = &home->sleepers;
+  while (*link != &self) link = &(*link)->next;
+  *link = self.next;
+  pthread_cond_destroy(&self.woken);
+  return error;
+}
+
+bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadline) {
+  // A futex is no cancellation point: a thread unwound from here would leave its nodes linked.
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  bucket* home = lock_bucket(word);
+  int error = load_relaxed(word) == expected ? sleep_in(home, word, deadline) : 0;
+  pthread_mutex_unlock(&home->mutex);
+  pthread_setcancelstate(cancel_state, &cancel_state);
+  return error != ETIMEDOUT;
+}
+
+void xrt_futex_wake(_Atomic uint32_t* word, int count) {
+  bucket* home = lock_bucket(word);
+  for (sleeper* other = home->sleepers; other && count > 0; other = other->next) {
+    if (other->word != word) continue;
+    other->word = NULL;
+    pthread_cond_signal(&other->woken);
+    count--;
+  }
+  pthread_mutex_unlock(&home->mutex);
+}
+
+int xrt_os_processors(void) {
+  int saved = errno;
+  long count = sysconf(_SC_NPROCESSORS_ONLN);
+  errno = saved;
+  return (int)count;
+}

@@ -1,0 +1,44 @@
+// The library's only thread-local. It starts as zeroes and has no destructor, so it is usable from
+// static initializers and from other thread-locals' destructors. It is small because initial-exec
+// storage is scarce for a library loaded by dlopen.
+
+#ifndef XRT_WAIT_INTERNAL_SELF_H_
+#define XRT_WAIT_INTERNAL_SELF_H_
+
+#include "xrt/wait/internal/backoff.h"
+#include "xrt/wait/internal/base.h"
+#include "xrt/wait/internal/error.h"
+#include "xrt/wait/internal/waiter.h"
+
+// What this layer knows of a coroutine.
+typedef struct xrt_task {
+  xrt_waiter waiter;  // Serves all its waits.
+  xerror error;
+} xrt_task;
+
+typedef struct xrt_thread {
+  xrt_task* task;            // The running coroutine, or NULL.
+  struct xcosched* sched;    // The scheduler whose loop this thread is in, or NULL.
+  xdeadline* virtual_clock;  // Stands in for the monotonic clock, or NULL.
+  struct xrt_reactor* reactors;
+  uint64_t random;
+  uint64_t id;
+  xrt_habits habits;
+  xerror error;
+} xrt_thread;
+
+extern _Thread_local xrt_thread xrt_self __attribute__((tls_model("initial-exec")));
+
+// A number that no other thread has had or will have. Never 0.
+uint64_t xrt_thread_id(void);
+
+// A pseudo-random number below `bound`, from the SplitMix64 sequence.
+XRT_INLINE uint32_t random_below(uint32_t bound) {
+  if (unlikely(xrt_self.random == 0)) xrt_self.random = xrt_thread_id() << 32;
+  uint64_t bits = xrt_self.random += UINT64_C(0x9e3779b97f4a7c15);
+  bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+  bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+  return (uint32_t)((bits >> 32) * bound >> 32);
+}
+
+#endif  // XRT_WAIT_INTERNAL_SELF_H_

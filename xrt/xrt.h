@@ -1,0 +1,18 @@
+// All of xrt. To link less, include the header of one layer and depend on its target.
+
+#ifndef XRT_XRT_H_
+#define XRT_XRT_H_
+
+#include "xrt/cancel/cancel.h"
+#include "xrt/channel/cancel.h"
+#include "xrt/channel/channel.h"
+#include "xrt/cosched/channel.h"
+#include "xrt/cosched/cosched.h"
+#include "xrt/cosched/select.h"
+#include "xrt/event/event.h"
+#include "xrt/select/cancel.h"
+#include "xrt/select/case.h"
+#include "xrt/select/select.h"
+#include "xrt/wait/wait.h"
+
+#endif  // XRT_XRT_H_
