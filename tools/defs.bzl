@@ -8,14 +8,14 @@ COPTS = ["-fno-semantic-interposition"]
 
 # For targets that need a prebuilt library or run the build's tools on its outputs.
 HOST_ONLY = select({
-    "//tools/cross:emulated": ["@platforms//:incompatible"],
+    "//tools/cross:emulated": ["//tools:unsupported"],
     "//conditions:default": [],
 })
 
 # For targets that a sanitizer's own runtime would change.
 UNSANITIZED = select({
-    "//tools:asan": ["@platforms//:incompatible"],
-    "//tools:tsan": ["@platforms//:incompatible"],
+    "//tools:asan": ["//tools:unsupported"],
+    "//tools:tsan": ["//tools:unsupported"],
     "//conditions:default": [],
 })
 

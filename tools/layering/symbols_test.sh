@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# symbols_test.sh PROGRAM LAYER...: the program runs, and holds no symbol of any other layer.
+set -euo pipefail
+program=tools/layering/$1
+shift
+
+# "member symbol" for all that the library defines. A member's name begins with its layer's.
+symbols=$(nm -A -g --defined-only tools/install/libxrt.a | sed -E 's/.*\.a:([^:]*):.* /\1 /')
+if grep -v ' xrt' <<<"$symbols"; then
+  echo "these symbols lack the xrt prefix"
+  exit 1
+fi
+others=$(grep -vE "^($(IFS='|' && echo "$*"))_" <<<"$symbols" | cut -d ' ' -f 2)
+grep -qx xrtEventSet <<<"$others"
+
+for binary in "$program" "${program}_from_archive"; do
+  ${XRT_RUNNER:-} "$binary"
+  linked=$(nm --defined-only "$binary" | cut -d ' ' -f 3)
+  grep -qx xrtChannelClose <<<"$linked"
+  if grep -Fx "$others" <<<"$linked" || grep 'libstdc++' <<<"$(readelf -d "$binary")"; then
+    echo "$binary should not have linked the above"
+    exit 1
+  fi
+done
