@@ -6,6 +6,9 @@ load("@rules_cc//cc:cc_test.bzl", "cc_test")
 # For the library's own sources: calls within one file stay direct in position-independent code.
 COPTS = ["-fno-semantic-interposition"]
 
+# For the two layers that every program links. Their fast paths are inline whatever the level.
+SMALL_COPTS = COPTS + select({"//tools:optimized": ["-Os"], "//conditions:default": []})
+
 # For targets that need a prebuilt library or run the build's tools on its outputs.
 HOST_ONLY = select({
     "//tools/cross:emulated": ["//tools:unsupported"],

@@ -13,6 +13,18 @@ LAYERS = {
     "cosched:cosched": ("cosched/cosched.h", ["wait:wait", "cancel:cancel"]),
     "cosched:channel": ("cosched/channel.h", ["cosched:cosched", "channel:channel"]),
     "cosched:select": ("cosched/select.h", ["cosched:channel", "select:case"]),
+    "channel:value": ("channel/value.h", ["channel:channel", "cancel:cancel"]),
+    "channel:batch": ("channel/batch.h", ["channel:value"]),
+    "channel:typed": ("channel/typed.h", ["channel:value"]),
+    "select:value": ("select/value.h", ["select:case"]),
+    "select:priority": ("select/priority.h", ["select:select", "cancel:cancel"]),
+    "cosched:value": ("cosched/value.h", ["cosched:cosched", "channel:value"]),
+    "cosched:batch": ("cosched/batch.h", ["cosched:value"]),
+    "cosched:priority": ("cosched/priority.h", ["cosched:select"]),
+    "cosched:io": ("cosched/io.h", ["cosched:cosched"]),
+    "cosched:embed": ("cosched/embed.h", ["cosched:io"]),
+    "cosched:dump": ("cosched/dump.h", ["cosched:cosched"]),
+    "cosched:sim": ("cosched/sim.h", ["cosched:cosched"]),
 }
 
 def allowed(layer):

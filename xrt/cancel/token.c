@@ -74,7 +74,7 @@ static bool raise_token(xcancel* token) {
   if (first) xrt_interrupt_raise(&token->interrupt, &wakes);
   bool watched = token->watches.first != NULL;
   lock_release(&token->interrupt.lock);
-  wakes_deliver(wakes);
+  xrt_wakes_deliver(wakes);
   return first && watched;
 }
 

@@ -40,7 +40,7 @@ void xrt_token_fire(xcancel* token) {
     bool abandoned = watch->abandoned;
     xrt_queue_claim_all(&watch->unwatcher, XWAIT_OK, &wakes);
     lock_release(lock);
-    wakes_deliver(wakes);
+    xrt_wakes_deliver(wakes);
     if (abandoned) free_watch(watch);
     lock_acquire(lock);
   }

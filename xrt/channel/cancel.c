@@ -1,7 +1,7 @@
 #include "xrt/channel/cancel.h"
 
 #include "xrt/cancel/internal/token.h"
-#include "xrt/channel/internal/channel.h"
+#include "xrt/channel/internal/pointer.h"
 
 xwaitresult xrtChannelSendCancel(xchannel* channel, void* item, xcancel* token) {
   return xrt_channel_send(channel, item, XRT_LIMIT_NONE, thread_with(token));

@@ -10,16 +10,24 @@ static bool check_ring_size(size_t item_size, size_t capacity) {
 }
 
 static void set_up(xchannel* storage, size_t item_size, size_t capacity, void* ring, bool owned) {
-  *channel_in(storage) = (xrt_channel){.magic = XRT_CHANNEL_ALIVE,
-                                       .item_size = (uint32_t)item_size,
-                                       .capacity = capacity,
-                                       .ring_size = item_size * capacity,
-                                       .ring = ring,
-                                       .owns_ring = owned};
+  xrt_channel* channel = channel_in(storage);
+  *channel = (xrt_channel){.item_size = (uint32_t)item_size,
+                           .capacity = capacity,
+                           .ring_size = item_size * capacity,
+                           .ring = ring,
+                           .senders.direction = XRT_SEND,
+                           .receivers.direction = XRT_RECV,
+                           .owns_ring = owned};
+  uintptr_t begin = (uintptr_t)(ring ? ring : storage), end = begin + channel->ring_size;
+  channel->lowest = begin < (uintptr_t)storage ? begin : (uintptr_t)storage;
+  channel->highest = end > (uintptr_t)(storage + 1) ? end : (uintptr_t)(storage + 1);
+  channel->kind = item_size != sizeof(void*) ? XRT_OF_OTHER_ITEMS
+                  : is_narrow(channel)       ? XRT_NARROW_OF_POINTERS
+                                             : XRT_WIDE_OF_POINTERS;
 }
 
 bool xrt_channel_init(xchannel* storage, size_t item_size, size_t capacity) {
-  if (!check_storage(storage) || !check_ring_size(item_size, capacity)) return false;
+  if (!xrt_check_storage(storage) || !check_ring_size(item_size, capacity)) return false;
   void* ring = NULL;
   if (item_size && capacity) {
     ring = xrt_alloc(item_size * capacity, "out of memory for a channel's ring");
@@ -47,7 +55,7 @@ bool xrtChannelInit(xchannel* channel, size_t capacity) {
 xchannel* xrtChannelCreate(size_t capacity) { return xrt_channel_create(sizeof(void*), capacity); }
 
 bool xrtChannelInitBuffer(xchannel* channel, void** ring, size_t capacity) {
-  if (!check_storage(channel)) return false;
+  if (!xrt_check_storage(channel)) return false;
   if (!ring || (uintptr_t)ring % _Alignof(void*) != 0 || capacity == 0) {
     return fail(XERR_ARGUMENT, "the ring is null, misaligned or has no slot");
   }
@@ -63,21 +71,21 @@ bool xrtChannelInitBuffer(xchannel* channel, void** ring, size_t capacity) {
 // Locking lets a call whose effect the caller has seen get out of the channel first.
 static bool tear_down(xchannel* storage) {
   xrt_channel* channel = channel_in(storage);
-  channel_lock(channel);
-  bool waited_on = channel->hub.registered != 0;
-  channel_unlock(channel);
+  xrt_channel_lock(channel);
+  bool waited_on = !xrt_seats_clear(channel) || channel->hub.registered != 0;
+  xrt_channel_unlock(channel);
   if (waited_on) return fail(XERR_STATE, "the channel still has a waiter");
   if (channel->drop) {
     xrtChannelClose(storage);  // Or the callback could put in a value that nobody would get.
     xrtChannelDrain(storage, channel->drop, channel->drop_context);
   }
-  channel->magic = 0;
+  channel->kind = 0;
   if (channel->owns_ring) xrt_free(channel->ring);
   return true;
 }
 
 static bool check_origin(xchannel* storage, bool created) {
-  return check_channel(storage) &&
+  return xrt_check_channel(storage) &&
          ((load_relaxed(&channel_in(storage)->owners) != 0) == created ||
           fail(XERR_STATE, created ? "the channel does not come from xrtChannelCreate"
                                    : "a created channel is freed by xrtChannelDestroy"));
@@ -108,11 +116,11 @@ bool xrtChannelDestroy(xchannel* channel) {
 }
 
 bool xrtChannelSetDrop(xchannel* channel, xchanneldrainfn drop, void* context) {
-  if (!check_pointer_channel(channel)) return false;
+  if (!xrt_check_pointer_channel(channel)) return false;
   xrt_channel* self = channel_in(channel);
-  channel_lock(self);
+  xrt_channel_lock(self);
   self->drop = drop;
   self->drop_context = context;
-  channel_unlock(self);
+  xrt_channel_unlock(self);
   return true;
 }

@@ -1,44 +1,82 @@
-// Sending and receiving pointers.
+// Sending and receiving pointers on a thread.
 
-#include "xrt/channel/internal/transfer.h"
+#include "xrt/channel/internal/pointer.h"
 
-// The common case: one uncontended lock, and no call.
-XRT_INLINE bool move_quickly(xrt_channel* channel, xrt_direction direction, void** pointer) {
-  xrt_lock* lock = &side_of(channel, direction)->lock;
-  if (channel->capacity == 0 || unlikely(!lock_try(lock))) return false;
-  xrt_transfer transfer = {direction, (char*)pointer, sizeof *pointer, 1, 0};
-  bool moved = ring_suffices(channel, direction) && ring_move(channel, &transfer);
-  lock_release(lock);
-  return moved;
-}
-
-// `operand` is the item or the output. One body serves both directions, so that a coroutine resumes
-// into the very return address that its peer left on the processor's prediction stack.
-static XRT_NOINLINE xwaitresult move_slowly(xrt_channel* channel, void* operand, xrt_limit limit,
-                                            xrt_caller caller, xrt_direction direction) {
+static XRT_NOINLINE xwaitresult move_checked(xrt_channel* channel, void* operand, xrt_limit limit,
+                                             xrt_caller caller, xrt_direction direction,
+                                             bool is_locked) {
   xrt_wait_frame frame;
   frame.pointer = operand;
   xrt_transfer transfer = {direction, (char*)&frame.pointer, sizeof operand, 1, 0};
-  xwaitresult result = transfer_some(channel, &transfer, limit, caller, &frame);
+  xwaitresult result = xrt_channel_transfer(channel, &transfer, limit, caller, &frame, is_locked);
   if (direction == XRT_RECV && outcome_is_from_node(result)) *(void**)operand = frame.pointer;
   return result;
 }
 
-xwaitresult xrt_channel_send(xchannel* storage, void* item, xrt_limit limit, xrt_caller caller) {
-  if (!check_pointer_channel(storage) || !limit_check(limit)) return XWAIT_ERROR;
-  xrt_channel* channel = channel_in(storage);
-  if (move_quickly(channel, XRT_SEND, &item)) return XWAIT_OK;
-  return move_slowly(channel, item, limit, caller, XRT_SEND);
-}
-
-xwaitresult xrt_channel_recv(xchannel* storage, void** out, xrt_limit limit, xrt_caller caller) {
-  if (!check_pointer_channel(storage) || !check_pointer_output(out) ||
-      !check_apart(storage, out, sizeof *out) || !limit_check(limit)) {
+XRT_NOINLINE xwaitresult xrt_pointer_move(xchannel* storage, void* operand, xrt_limit limit,
+                                          xrt_caller caller, xrt_direction direction) {
+  if (!xrt_check_pointer_channel(storage) || !limit_check(limit) ||
+      (direction == XRT_RECV &&
+       !(xrt_check_pointer_output(operand) && xrt_check_apart(storage, operand, sizeof operand)))) {
     return XWAIT_ERROR;
   }
-  xrt_channel* channel = channel_in(storage);
-  if (move_quickly(channel, XRT_RECV, out)) return XWAIT_OK;
-  return move_slowly(channel, out, limit, caller, XRT_RECV);
+  return move_checked(channel_in(storage), operand, limit, caller, direction, false);
+}
+
+XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_move(xrt_channel* channel, void* operand,
+                                                     xrt_limit limit, xrt_caller caller,
+                                                     xrt_direction direction, xrt_lock* lock) {
+  lock_release(lock);
+  return move_checked(channel, operand, limit, caller, direction, false);
+}
+
+XRT_NOINLINE xwaitresult xrt_pointer_rouse_and_succeed(xrt_lock* lock) {
+  lock_rouse(lock);
+  return XWAIT_OK;
+}
+
+XRT_NOINLINE bool xrt_pointer_meet_slot(xrt_channel* channel, xrt_direction direction, void* own) {
+  xrt_side* side = side_of(channel, direction);
+  size_t moved = load_relaxed(&side->moved);
+  if (!ring_suffices(channel, direction) || moved == ring_limit(channel, direction)) return false;
+  memcpy(direction == XRT_SEND ? channel->ring : own, direction == XRT_SEND ? own : channel->ring,
+         sizeof own);
+  store_relaxed(&side->limit, moved + 1);
+  store_release(&side->moved, moved + 1);  // Pairs with ring_limit().
+  lock_release(&channel->hub.lock);
+  return true;
+}
+
+static XRT_NOINLINE xwaitresult meet(xrt_channel* channel, void* operand, xrt_limit limit,
+                                     xrt_caller caller, xrt_direction direction) {
+  void* item = operand;
+  void* own = direction == XRT_SEND ? &item : operand;
+  lock_acquire(&channel->hub.lock);
+  if (meet_peer(channel, direction, own, waiter_wake) ||
+      (channel->capacity && !channel->hub.streaming &&
+       xrt_pointer_meet_slot(channel, direction, own)))
+    return XWAIT_OK;
+  return move_checked(channel, operand, limit, caller, direction, true);
+}
+
+XRT_INLINE xwaitresult meet_receiver(xrt_channel* channel, void* item, xrt_limit limit,
+                                     xrt_caller caller) {
+  return meet(channel, item, limit, caller, XRT_SEND);
+}
+
+XRT_INLINE xwaitresult meet_sender(xrt_channel* channel, void* out, xrt_limit limit,
+                                   xrt_caller caller) {
+  return meet(channel, out, limit, caller, XRT_RECV);
+}
+
+XRT_NOINLINE xwaitresult xrt_channel_send(xchannel* storage, void* item, xrt_limit limit,
+                                          xrt_caller caller) {
+  return pointer_move(storage, item, limit, caller, XRT_SEND, meet_receiver);
+}
+
+XRT_NOINLINE xwaitresult xrt_channel_recv(xchannel* storage, void** out, xrt_limit limit,
+                                          xrt_caller caller) {
+  return pointer_move(storage, out, limit, caller, XRT_RECV, meet_sender);
 }
 
 static xchannelresult try_result(xwaitresult result, xchannelresult not_now) {

@@ -3,11 +3,11 @@
 #include "xrt/channel/internal/transfer.h"
 
 void xrtChannelClose(xchannel* channel) {
-  if (!check_channel(channel)) return;
+  if (!xrt_check_channel(channel)) return;
   xrt_channel* self = channel_in(channel);
   xrt_hub* hub = &self->hub;
   xrt_wakes wakes = {0};
-  channel_lock(self);
+  xrt_channel_lock(self);
   if (!load_relaxed(&hub->closed)) {
     channel_note_arrival(self, XRT_RECV);
     channel_note_arrival(self, XRT_SEND);
@@ -15,12 +15,13 @@ void xrtChannelClose(xchannel* channel) {
   }
   hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_RECV], XWAIT_CLOSED, &wakes);
   hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_SEND], XWAIT_CLOSED, &wakes);
-  channel_unlock(self);
-  wakes_deliver(wakes);
+  xrt_seats_close(self);
+  xrt_channel_unlock(self);
+  xrt_wakes_deliver(wakes);
 }
 
 size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
-  if (!check_pointer_channel(channel)) return 0;
+  if (!xrt_check_pointer_channel(channel)) return 0;
   xrt_channel* self = channel_in(channel);
   // Later values, a blocked sender's among them, are numbered from `end` and stay.
   size_t end = ring_limit(self, XRT_RECV);
@@ -29,12 +30,12 @@ size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
     void* item = NULL;
     xrt_transfer transfer = {XRT_RECV, (char*)&item, sizeof item, 1, 0};
     xrt_wakes wakes = {0};
-    channel_lock(self);
+    xrt_channel_lock(self);
     size_t left = end - load_relaxed(&self->receivers.moved);
     bool any = left != 0 && left <= self->capacity;  // Other receivers may have got past `end`.
-    if (any) exchange(self, &transfer, &wakes);
-    channel_unlock(self);
-    wakes_deliver(wakes);
+    if (any) xrt_channel_exchange(self, &transfer, &wakes);
+    xrt_channel_unlock(self);
+    xrt_wakes_deliver(wakes);
     if (any && take) take(item, context);
     drained += any;
     more = any && left > 1;
@@ -43,37 +44,26 @@ size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
 }
 
 bool xrtChannelReset(xchannel* channel) {
-  if (!check_channel(channel)) return false;
+  if (!xrt_check_channel(channel)) return false;
   xrt_channel* self = channel_in(channel);
-  channel_lock(self);
+  xrt_channel_lock(self);
   bool idle = self->hub.registered == 0 && xrtChannelCount(channel) == 0;
   if (idle) store_relaxed(&self->hub.closed, false);
-  channel_unlock(self);
+  xrt_channel_unlock(self);
   return idle || fail(XERR_AGAIN, "the channel holds a value or has a waiter");
 }
 
 size_t xrtChannelCount(xchannel* channel) {
-  if (!check_channel(channel)) return 0;
-  xrt_channel* self = channel_in(channel);
-  // If the receivers' count is the same before and after the senders' is read, the difference was
-  // true at that instant. The loads pair with ring_move(), and the unlock after it is the full
-  // fence that puts a finished call before them.
-  size_t received = atomic_load(&self->receivers.moved);
-  for (;;) {
-    size_t count = atomic_load(&self->senders.moved) - received;
-    size_t again = atomic_load(&self->receivers.moved);
-    if (again == received) return count;
-    received = again;
-  }
+  return xrt_check_channel(channel) ? xrt_channel_count(channel_in(channel)) : 0;
 }
 
 size_t xrtChannelCapacity(xchannel* channel) {
-  return check_channel(channel) ? channel_in(channel)->capacity : 0;
+  return xrt_check_channel(channel) ? channel_in(channel)->capacity : 0;
 }
 
 bool xrtChannelIsClosed(xchannel* channel) {
   // Pairs with the store in xrtChannelClose().
-  return check_channel(channel) && atomic_load(&channel_in(channel)->hub.closed);
+  return xrt_check_channel(channel) && atomic_load(&channel_in(channel)->hub.closed);
 }
 
 bool xrtChannelIsDrained(xchannel* channel) {
@@ -82,12 +72,12 @@ bool xrtChannelIsDrained(xchannel* channel) {
 }
 
 bool xrtChannelSetName(xchannel* channel, const char* name) {
-  if (!check_channel(channel)) return false;
+  if (!xrt_check_channel(channel)) return false;
   store_release(&channel_in(channel)->name, name);  // Pairs with xrtChannelName().
   return true;
 }
 
 const char* xrtChannelName(xchannel* channel) {
   // Pairs with xrtChannelSetName().
-  return check_channel(channel) ? load_acquire(&channel_in(channel)->name) : NULL;
+  return xrt_check_channel(channel) ? load_acquire(&channel_in(channel)->name) : NULL;
 }

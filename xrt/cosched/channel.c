@@ -1,16 +1,66 @@
 #include "xrt/cosched/channel.h"
 
-#include "xrt/channel/internal/channel.h"
-#include "xrt/cosched/internal/await.h"
+#include "xrt/channel/internal/pointer.h"
+#include "xrt/cosched/internal/park.h"
+
+// With a narrow channel locked, open, and nothing to move: the steps of a blocked transfer, inline.
+// One body serves both directions, so that a coroutine resumes into the very return address that
+// its peer left on the processor's prediction stack.
+static XRT_NOINLINE xwaitresult await_peer(xrt_channel* channel, void* operand, xrt_limit limit,
+                                           xrt_direction direction) {
+  xrt_waiter* waiter = &xrt_self.task->waiter;
+  void* item = operand;
+  xrt_transfer transfer = {direction, direction == XRT_SEND ? (char*)&item : operand, sizeof item,
+                           1, 0};
+  xrt_node node;
+  if (unlikely(limit_passed(&limit) || interrupt_is_raised(waiter->interrupt))) {
+    return xrt_pointer_unlock_and_move(channel, operand, limit, XRT_COROUTINE, direction,
+                                       &channel->hub.lock);
+  }
+  coroutine_waiter_open(waiter);
+  register_transfer(channel, &transfer, waiter, &node);
+  lock_release(&channel->hub.lock);  // Also the fence that coroutine_waiter_is_cancelled() needs.
+  xwaitresult outcome =
+      coroutine_waiter_is_cancelled(waiter) ? XWAIT_CANCELLED : coroutine_park(waiter, limit.value);
+  return finish_transfer(channel, &transfer, &node, outcome);
+}
+
+XRT_INLINE xwaitresult meet(xrt_channel* channel, void* operand, xrt_limit limit,
+                            xrt_direction direction) {
+  xrt_lock* lock = &channel->hub.lock;
+  void* item = operand;
+  void* own = direction == XRT_SEND ? &item : operand;
+  lock_acquire(lock);
+  if (meet_peer(channel, direction, own, coroutine_wake)) return XWAIT_OK;
+  if (unlikely(channel->capacity) && xrt_pointer_meet_slot(channel, direction, own))
+    return XWAIT_OK;
+  if (unlikely(load_relaxed(&channel->hub.closed) ||
+               (channel->capacity && looks_ready(channel, direction)))) {
+    return xrt_pointer_unlock_and_move(channel, operand, limit, XRT_COROUTINE, direction, lock);
+  }
+  return await_peer(channel, operand, limit, direction);
+}
+
+static XRT_NOINLINE xwaitresult meet_receiver(xrt_channel* channel, void* item, xrt_limit limit,
+                                              xrt_caller caller) {
+  (void)caller;
+  return meet(channel, item, limit, XRT_SEND);
+}
+
+static XRT_NOINLINE xwaitresult meet_sender(xrt_channel* channel, void* out, xrt_limit limit,
+                                            xrt_caller caller) {
+  (void)caller;
+  return meet(channel, out, limit, XRT_RECV);
+}
 
 XRT_INLINE xwaitresult await_send(xchannel* channel, void* item, xrt_limit limit) {
-  if (!check_in_coroutine()) return XWAIT_ERROR;
-  return xrt_channel_send(channel, item, limit, this_coroutine());
+  if (unlikely(!xrt_self.task)) return xrt_fail_outside_coroutine();
+  return pointer_move(channel, item, limit, XRT_COROUTINE, XRT_SEND, meet_receiver);
 }
 
 XRT_INLINE xwaitresult await_recv(xchannel* channel, void** out, xrt_limit limit) {
-  if (!check_in_coroutine()) return XWAIT_ERROR;
-  return xrt_channel_recv(channel, out, limit, this_coroutine());
+  if (unlikely(!xrt_self.task)) return xrt_fail_outside_coroutine();
+  return pointer_move(channel, out, limit, XRT_COROUTINE, XRT_RECV, meet_sender);
 }
 
 xwaitresult xrtChannelSendAwait(xchannel* channel, void* item) {

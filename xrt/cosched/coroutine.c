@@ -53,7 +53,7 @@ XRT_INLINE void release_record(xcoro* record) {
   const xcancel* token = &record->token;
   // The count first: it pairs with xrtCancelDestroy(), by which a request lets go after raising.
   if (sched->spare_count == MAX_SPARES || token->parent || load_acquire(&token->references) != 1 ||
-      xrtCancelRequested(token)) {
+      interrupt_is_raised(&token->interrupt)) {
     xrt_coroutine_free(record);
     return;
   }

@@ -9,7 +9,9 @@ static void signal_and_release(xcosched* sched) {
   uint32_t before = atomic_exchange(&mailbox->signal, XRT_MAIL);
   if (before == XRT_POLLING) sched->reactor_ops->ring(sched->reactor);
   lock_release(&mailbox->lock);
-  if (before == XRT_DOZING) xrt_futex_wake(&mailbox->signal, 1);
+  if (before != XRT_DOZING) return;
+  xrt_self.habits.has_roused = true;
+  xrt_futex_wake(&mailbox->signal, 1);
 }
 
 void xrt_mailbox_wake(xcoro* coroutine) {

@@ -93,7 +93,7 @@ static bool idle(xcosched* sched, xdeadline deadline) {
   if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
   xdeadline timer = timers_earliest(&sched->timers);
   if (timer < deadline) deadline = timer;
-  if (sched->simulation.reorder) {
+  if (is_simulated(sched)) {
     if (deadline == XRT_DEADLINE_NEVER) {
       return fail(XERR_STATE, "deadlock: nothing in the simulation is ready, and no timer is left");
     }
@@ -113,7 +113,7 @@ static bool idle(xcosched* sched, xdeadline deadline) {
 // Runs the next coroutine, and with `onward` those that it hands over to.
 static void dispatch(xcosched* sched, bool onward) {
   sched->budget = onward ? sched->stride : 1;
-  if (sched->simulation.reorder) {
+  if (is_simulated(sched)) {
     sched->simulation.reorder(sched);
     sched->budget = 1;
   }
@@ -167,7 +167,7 @@ static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
   if (xrt_self.sched) return fail_wait(XERR_STATE, "this thread is already running a scheduler");
   xrt_self.sched = sched;
   sanitizer_adopt(&sched->loop.shadow);
-  if (sched->simulation.reorder) {
+  if (is_simulated(sched)) {
     xrt_self.virtual_clock = &sched->simulation.clock;
     swap_randomness(sched);
   }
@@ -177,7 +177,7 @@ static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
 
   if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
   if (sched->reactor) sched->reactor_ops->leave(sched->reactor);
-  if (sched->simulation.reorder) swap_randomness(sched);
+  if (is_simulated(sched)) swap_randomness(sched);
   xrt_self.virtual_clock = NULL;
   xrt_self.sched = NULL;
   return result;

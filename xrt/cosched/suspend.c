@@ -1,24 +1,12 @@
-// How a coroutine parks, and the suspensions that need no channel.
+// The suspensions that need no channel.
 
-#include "xrt/cosched/internal/sched.h"
+#include "xrt/cosched/internal/park.h"
 
-// Runs others until `self` is next.
-XRT_INLINE void suspend(xcoro* self) {
-  xcoro* next = successor(self->sched);
-  if (next != self) switch_to(self->sched, &self->fiber, next, false);
+const xrt_parker xrt_coroutine_parker = {coroutine_park, coroutine_wake};
+
+xwaitresult xrt_fail_outside_coroutine(void) {
+  return fail_wait(XERR_STATE, "the call must be made by a coroutine");
 }
-
-static xwaitresult park(xrt_waiter* waiter, xdeadline deadline) {
-  xcoro* self = coroutine_of(waiter);
-  if (deadline != XRT_DEADLINE_NEVER) xrt_timer_start(&self->sched->timers, &self->timer, deadline);
-  suspend(self);
-  if (self->timer.position) xrt_timer_stop(&self->sched->timers, &self->timer);
-  return waiter_outcome(waiter);
-}
-
-static void wake(xrt_waiter* waiter) { make_ready(coroutine_of(waiter)); }
-
-const xrt_parker xrt_coroutine_parker = {park, wake};
 
 bool xrtCoShield(bool on) {
   if (!check_in_coroutine()) return false;
@@ -52,7 +40,7 @@ static xwaitresult sleep_for(xrt_limit limit) {
   if (!check_in_coroutine() || !limit_check(limit)) return XWAIT_ERROR;
   if (limit_passed(&limit)) return xrtCoYield();
   xrt_waiter* waiter = own_waiter(describe_plainly, "sleep");
-  xwaitresult result = waiter_arm(waiter, &limit);
+  xwaitresult result = xrt_waiter_arm(waiter, &limit);
   if (result == XWAIT_OK) result = waiter_park(waiter, limit);
   return result == XWAIT_TIMEOUT ? XWAIT_OK : result;
 }
@@ -115,7 +103,7 @@ static xwaitresult join(xcoro* target, xrt_limit limit) {
   if (target->phase == XRT_FINISHED) return XWAIT_OK;
   if (closes_cycle(self, target)) return fail_wait(XERR_STATE, "the join would wait for itself");
   xrt_waiter* waiter = own_waiter(describe_join, target);
-  xwaitresult result = waiter_arm(waiter, &limit);
+  xwaitresult result = xrt_waiter_arm(waiter, &limit);
   if (result != XWAIT_OK) return result;
   xrt_node node = {.waiter = waiter};
   queue_append(&target->joiners, &node);

@@ -88,7 +88,7 @@ bool xrtEventSet(xevent* event) {
     self->signaled = !node;
   }
   lock_release(&self->lock);
-  wakes_deliver(wakes);
+  xrt_wakes_deliver(wakes);
   return true;
 }
 

@@ -223,8 +223,9 @@ TEST_P(ChannelCases, BadArgumentsAreRefusedAndMoveNothing) {
       EXPECT_FAILS(Recv(bad, out), XWAIT_ERROR, kind);
     }
     std::vector<void*> outputs = {ring, ring + 1, &channel, std::end(channel.Storage) - 1};
-    if (GetParam().is_pointer_call) {
+    if (GetParam().takes_pointers)
       outputs.insert(outputs.end(), {nullptr, reinterpret_cast<char*>(out) + 1});
+    if (GetParam().takes_timeouts) {
       for (int64_t timeout : {INT64_C(-2), INT64_MIN}) {
         EXPECT_FAILS(Send(&channel, 1, For(timeout)), XWAIT_ERROR, XERR_ARGUMENT);
         EXPECT_FAILS(Recv(&channel, out, For(timeout)), XWAIT_ERROR, XERR_ARGUMENT);

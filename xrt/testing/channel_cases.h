@@ -15,8 +15,8 @@ struct ChannelSpelling {
   std::unique_ptr<Context> (*make_context)();
   xwaitresult (*send)(xchannel*, void*, Limit);
   xwaitresult (*recv)(xchannel*, void**, Limit);
-  // Whether it takes a timeout in milliseconds and a pointer-aligned, non-null output.
-  bool is_pointer_call = true;
+  bool takes_timeouts = true;  // And not only deadlines.
+  bool takes_pointers = true;  // So that an output may be neither null nor misaligned.
 };
 
 inline void PrintTo(const ChannelSpelling& spelling, std::ostream* out) { *out << spelling.name; }

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "absl/cleanup/cleanup.h"
+#include "xrt/channel/value.h"
+#include "xrt/select/value.h"
 #include "xrt/testing/channel.h"
 
 namespace xrt_testing {
@@ -25,6 +27,7 @@ testing::AssertionResult Ended(xchannelselectresult result, xwaitresult wait) {
 }
 
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FairSelectCases);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(PrioritySelectCases);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(SelectCancelCases);
 
 namespace {
@@ -303,6 +306,56 @@ TEST_P(FairSelectCases, BlockedCasesOnOneChannelAreEquallyLikely) {
     xrtChannelClose(channel);
   }
   ExpectShare(wins, kDraws, 2);
+}
+
+TEST_P(SelectCases, ValueCasesMixWithPointerCases) {
+  Channel idle, words(xrtChannelCreateSized(3, 0));
+  void* unused = kUntouched;
+  char out[] = ".....";
+  Cases cases = {RecvOn(idle, &unused), xrtChannelCaseRecvValue(words, out + 1)};
+  Thread sender = Start([&] {
+    for (const char* word : {"one", "two"})
+      EXPECT_TRUE(Chose(Select({None(), xrtChannelCaseSendValue(words, word)}), 1));
+    words.AwaitWaiters(1);
+    xrtChannelClose(words);
+  });
+  Run([&] {
+    EXPECT_TRUE(Chose(Select({xrtChannelCaseRecvValue(words, nullptr)}), 0));
+    EXPECT_TRUE(Chose(Select(cases), 1));
+    EXPECT_STREQ(out, ".two.");
+    EXPECT_TRUE(Chose(Select(cases), 1, XCHANNEL_CLOSED));
+    EXPECT_EQ(std::string(out, 5), std::string(".\0\0\0.", 5));
+    for (xchannelcase bad :
+         {RecvOn(words, &unused), SendOn(words, 1), xrtChannelCaseSendValue(words, nullptr),
+          xrtChannelCaseRecvValue(words, idle), xrtChannelCaseRecvValue(nullptr, out)}) {
+      EXPECT_FAILS(Select({cases[0], bad}).Wait, XWAIT_ERROR, XERR_ARGUMENT);
+    }
+  });
+}
+
+TEST_P(PrioritySelectCases, TheFirstReadyCaseWins) {
+  Channel idle, urgent(2, {1, 2}), work(2, {3, 4});
+  void* out;
+  Run([&] {
+    for (uintptr_t next = 1; next <= 4; next++) {
+      EXPECT_TRUE(
+          Chose(Select({RecvOn(idle, &out), None(), RecvOn(urgent, &out), RecvOn(work, &out)}),
+                next <= 2 ? 2 : 3));
+      EXPECT_EQ(out, Item(next));
+    }
+  });
+}
+
+TEST_P(PrioritySelectCases, ACloseWakesItThroughItsFirstCaseOnThatChannel) {
+  Channel channel;
+  void* out = kUntouched;
+  Thread party = Start([&] {
+    EXPECT_TRUE(Chose(Select({SendOn(channel, 1), RecvOn(channel, &out)}), 0, XCHANNEL_CLOSED));
+  });
+  channel.AwaitWaiters(2);
+  xrtChannelClose(channel);
+  party.Join();
+  EXPECT_EQ(out, kUntouched);
 }
 
 TEST_P(SelectCancelCases, ACancelEndsABlockedSelectAndMovesNothing) {

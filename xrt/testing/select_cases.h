@@ -29,7 +29,7 @@ testing::AssertionResult Ended(xchannelselectresult result, xwaitresult wait);
 // A select of one case has to be a send or a receive in every respect.
 template <SelectCall select>
 ChannelSpelling AsChannelCalls(const char* name, std::unique_ptr<Context> (*make_context)(),
-                               bool is_pointer_call = true) {
+                               bool takes_timeouts = true) {
   static constexpr auto kOne = [](xchannelcase only, Limit limit) {
     xchannelselectresult result = select(&only, 1, limit);
     return result.Result == XCHANNEL_CLOSED ? XWAIT_CLOSED : result.Wait;
@@ -41,7 +41,7 @@ ChannelSpelling AsChannelCalls(const char* name, std::unique_ptr<Context> (*make
           [](xchannel* channel, void** out, Limit limit) {
             return kOne(xrtChannelCaseRecv(channel, out), limit);
           },
-          is_pointer_call};
+          takes_timeouts};
 }
 
 class SelectCases : public SpellingTest<SelectSpelling> {
@@ -51,8 +51,10 @@ class SelectCases : public SpellingTest<SelectSpelling> {
   }
 };
 
-// Those for a spelling that chooses at random, and for one that can be cancelled.
+// Those for a spelling that chooses at random, for one that goes by order, and for one that can be
+// cancelled.
 class FairSelectCases : public SelectCases {};
+class PrioritySelectCases : public SelectCases {};
 class SelectCancelCases : public SelectCases {};
 
 }  // namespace xrt_testing

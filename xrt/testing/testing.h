@@ -82,6 +82,10 @@ class Thread {
 struct Limit {
   enum { kNone, kFor, kUntil } form = kNone;
   int64_t value = 0;
+
+  xdeadline Deadline() const {
+    return form == kUntil ? value : xrtDeadlineAfter(form == kFor ? value : XRT_WAIT_FOREVER);
+  }
 };
 inline Limit For(int64_t milliseconds) { return {Limit::kFor, milliseconds}; }
 inline Limit Until(xdeadline deadline) { return {Limit::kUntil, deadline}; }

@@ -6,8 +6,8 @@ size_t xrt_testing_waiters(xchannel* storage);
 
 size_t xrt_testing_waiters(xchannel* storage) {
   xrt_channel* channel = channel_in(storage);
-  channel_lock(channel);
+  xrt_channel_lock(channel);
   size_t count = channel->hub.registered;
-  channel_unlock(channel);
+  xrt_channel_unlock(channel);
   return count;
 }

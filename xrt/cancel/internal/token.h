@@ -33,7 +33,7 @@ void xrt_token_adopt(xcancel* parent, xcancel* token);
 void xrt_token_fire(xcancel* token);
 
 XRT_INLINE xrt_caller thread_with(xcancel* token) {
-  return (xrt_caller){NULL, token ? &token->interrupt : NULL};
+  return (xrt_caller){token ? &token->interrupt : NULL};
 }
 
 #endif  // XRT_CANCEL_INTERNAL_TOKEN_H_

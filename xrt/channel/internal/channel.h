@@ -1,15 +1,16 @@
 // The inside of a channel: a ring with a side for senders and a side for receivers, and between
-// them a hub where blocked calls wait.
+// them a hub where calls wait, in a seat (see seat.h) or behind it in a queue.
 //
 // Invariants, whenever the channel is not locked:
-//  * An armed sender is queued only if the ring is full, and an armed receiver only if it is empty.
+//  * An armed sender is queued only if the ring is full, and a receiver waits only if it is empty.
 //    That is why nobody can overtake them.
-//  * Armed senders and receivers are queued together only if they belong to one select.
-//  * A closed channel has empty queues.
+//  * Senders and receivers wait together only if they belong to one select.
+//  * Nobody waits on a closed channel.
 //
-// Locks. Each side's lock covers that side. To lock the channel is to take both, the senders'
-// first; a rendezvous has no ring and uses the hub's lock instead. The hub is written only with the
-// channel locked, so either side's lock is enough to read it.
+// Locks. Each side's lock covers that side, and to lock the channel is to take both, the senders'
+// first. The hub is written only with the channel locked, so either side's lock is enough to read
+// it. A narrow channel has too few slots for its sides to work apart, and uses the hub's lock for
+// everything.
 
 #ifndef XRT_CHANNEL_INTERNAL_CHANNEL_H_
 #define XRT_CHANNEL_INTERNAL_CHANNEL_H_
@@ -18,7 +19,12 @@
 #include "xrt/wait/internal/error.h"
 #include "xrt/wait/internal/waiter.h"
 
-#define XRT_CHANNEL_ALIVE UINT32_C(0x7863686e)
+// What kind of channel it is, so that a fast path needs one test. Anything else is no channel.
+enum {
+  XRT_WIDE_OF_POINTERS = 0x78636870,
+  XRT_NARROW_OF_POINTERS,
+  XRT_OF_OTHER_ITEMS,
+};
 
 typedef enum { XRT_RECV, XRT_SEND } xrt_direction;
 
@@ -28,27 +34,36 @@ XRT_INLINE xrt_direction opposite(xrt_direction direction) {
 
 typedef struct {
   xrt_lock lock;
+  uint8_t direction;
+  atomic_bool patient;  // The other side is streaming: looking at its count too often slows both.
   atomic_size_t moved;  // Items that have ever passed this side, modulo its range.
-  size_t limit;         // What `moved` may reach, going by our last look at the other side.
-  size_t slot;          // The next one.
+  atomic_size_t limit;  // What `moved` may reach, going by our last look at the other side.
+  size_t offset;        // Of the next slot, in bytes.
 } xrt_side;
 
+// The arrays are indexed by direction.
 typedef struct {
   xrt_lock lock;
-  uint32_t registered;   // Nodes whose owners may still lock the channel.
-  xrt_queue waiters[2];  // By direction.
-  // By direction: how often a close or a blocked peer may have made it ready. Never reset.
+  uint32_t registered;  // Nodes whose owners may still lock the channel.
+  xrt_queue waiters[2];
+  void* seat_items[2];
+  _Atomic uint32_t seats[2];
+  // How often a close or a waiting peer may have made the direction ready. Never reset.
   _Atomic uint32_t arrivals[2];
   atomic_bool closed;
+  bool streaming;  // The last sitter was served.
 } xrt_hub;
+
+_Static_assert(sizeof(xrt_hub) <= XRT_CACHE_LINE, "a hand-off should move one cache line");
 
 // One cache line for each group. The hub keeps the sides out of each other's prefetched pair.
 typedef struct __attribute__((may_alias)) {
-  _Alignas(XRT_CACHE_LINE) uint32_t magic;
+  _Alignas(XRT_CACHE_LINE) uint32_t kind;
   uint32_t item_size;
   size_t capacity;
   size_t ring_size;  // In bytes.
   char* ring;
+  uintptr_t lowest, highest;  // The storage and the ring both lie in between.
 
   _Alignas(XRT_CACHE_LINE) xrt_side senders;
   _Alignas(XRT_CACHE_LINE) xrt_hub hub;
@@ -75,63 +90,41 @@ XRT_INLINE xrt_side* side_of(xrt_channel* channel, xrt_direction direction) {
 
 // The checks set the last error when they fail.
 
-XRT_INLINE bool check_storage(const xchannel* storage) {
-  return likely(storage && (uintptr_t)storage % _Alignof(xchannel) == 0) ||
-         fail(XERR_ARGUMENT, "the channel is null or misaligned");
-}
-
-XRT_INLINE bool check_channel(xchannel* storage) {
-  return check_storage(storage) && (likely(channel_in(storage)->magic == XRT_CHANNEL_ALIVE) ||
-                                    fail(XERR_STATE, "the channel is not initialized"));
-}
-
-XRT_INLINE bool check_pointer_channel(xchannel* storage) {
-  return check_channel(storage) &&
-         (likely(channel_in(storage)->item_size == sizeof(void*)) ||
-          fail(XERR_ARGUMENT, "a pointer call on a channel of another item size"));
-}
-
-XRT_INLINE bool check_pointer_output(void** out) {
-  return likely(out && (uintptr_t)out % _Alignof(void*) == 0) ||
-         fail(XERR_ARGUMENT, "the output is null or misaligned");
-}
-
-XRT_INLINE bool overlaps_channel(xchannel* storage, const void* data, size_t size) {
-  const xrt_channel* channel = channel_in(storage);
-  return ranges_overlap(data, size, storage, sizeof *storage) ||
-         ranges_overlap(data, size, channel->ring, channel->ring_size);
-}
-
-XRT_INLINE bool check_apart(xchannel* storage, const void* data, size_t size) {
-  return likely(!overlaps_channel(storage, data, size)) ||
-         fail(XERR_ARGUMENT, "the output or value lies inside a channel or its ring");
-}
+bool xrt_check_storage(const xchannel* storage);
+bool xrt_check_channel(xchannel* storage);
+bool xrt_check_pointer_channel(xchannel* storage);
+bool xrt_check_pointer_output(void** out);
+bool xrt_check_apart(xchannel* storage, const void* data, size_t size);
 
 // For `size` bytes of values. Only an output may be null.
 XRT_INLINE bool check_items(xchannel* storage, xrt_direction direction, const void* data,
                             size_t size) {
-  if (data) return check_apart(storage, data, size);
+  if (data) return xrt_check_apart(storage, data, size);
   return direction == XRT_RECV || size == 0 || fail(XERR_ARGUMENT, "the value to send is null");
 }
 
-XRT_INLINE void channel_lock(xrt_channel* channel) {
-  if (channel->capacity == 0) {
-    lock_acquire(&channel->hub.lock);
-  } else {
-    lock_acquire(&channel->senders.lock);
-    lock_acquire(&channel->receivers.lock);
-  }
+// These tell a fast path that the checks above would pass.
+
+XRT_INLINE bool is_of_pointers(const xrt_channel* channel) {
+  return likely(channel->kind == XRT_WIDE_OF_POINTERS || channel->kind == XRT_NARROW_OF_POINTERS);
 }
 
-// Freeing a channel locks it first, so it stays alive until the last of these releases.
-XRT_INLINE void channel_unlock(xrt_channel* channel) {
-  if (channel->capacity == 0) {
-    lock_release(&channel->hub.lock);
-  } else {
-    lock_release(&channel->receivers.lock);
-    lock_release(&channel->senders.lock);
-  }
+XRT_INLINE bool is_word_address(const void* address) {
+  return likely(address && (uintptr_t)address % sizeof(uint64_t) == 0);
 }
+
+XRT_INLINE bool is_good_output(xchannel* storage, const void* out) {
+  const xrt_channel* channel = channel_in(storage);
+  return is_word_address(out) && likely((uintptr_t)out - (uintptr_t)storage >= sizeof *storage) &&
+         likely((uintptr_t)out - (uintptr_t)channel->ring >= channel->ring_size);
+}
+
+XRT_INLINE bool is_narrow(const xrt_channel* channel) { return channel->capacity <= 1; }
+
+void xrt_channel_lock(xrt_channel* channel);
+
+// Freeing a channel locks it first, so it stays alive until the last lock has been released.
+void xrt_channel_unlock(xrt_channel* channel);
 
 // With the channel locked: records that a call in `direction` may now be ready.
 XRT_INLINE void channel_note_arrival(xrt_channel* channel, xrt_direction direction) {
@@ -141,7 +134,7 @@ XRT_INLINE void channel_note_arrival(xrt_channel* channel, xrt_direction directi
 
 // Grows whenever a call in `direction` may have become ready. Needs no lock.
 XRT_INLINE size_t channel_version(xrt_channel* channel, xrt_direction direction) {
-  // The loads pair with ring_move() and channel_note_arrival().
+  // The loads pair with ring_advance() and channel_note_arrival().
   return load_acquire(&side_of(channel, opposite(direction))->moved) +
          load_acquire(&channel->hub.arrivals[direction]);
 }
@@ -156,15 +149,14 @@ XRT_INLINE void channel_register(xrt_channel* channel, xrt_direction direction, 
 // Takes back a node that did not win.
 void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_node* node);
 
-// What a dump shows of a wait on `channel`.
-void xrt_channel_describe(const xrt_channel* channel, xrt_direction direction, xrt_wait_info* info);
+// How many items are buffered. Needs no lock.
+size_t xrt_channel_count(const xrt_channel* channel);
+
+// The xrt_describe of a wait whose subject is a side.
+bool xrt_channel_describe(const void* subject, size_t index, xrt_wait_info* info);
 
 // The constructors, for any item size that fits 32 bits.
 bool xrt_channel_init(xchannel* storage, size_t item_size, size_t capacity);
 xchannel* xrt_channel_create(size_t item_size, size_t capacity);
-
-// The one send and the one receive of a pointer, behind all their spellings.
-xwaitresult xrt_channel_send(xchannel* storage, void* item, xrt_limit limit, xrt_caller caller);
-xwaitresult xrt_channel_recv(xchannel* storage, void** out, xrt_limit limit, xrt_caller caller);
 
 #endif  // XRT_CHANNEL_INTERNAL_CHANNEL_H_

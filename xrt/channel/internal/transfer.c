@@ -1,43 +1,152 @@
-// The parts of a transfer that are not worth inlining.
-
 #include "xrt/channel/internal/transfer.h"
 
-void xrt_channel_refill(xrt_channel* channel, xrt_wakes* wakes) {
-  while (load_relaxed(&channel->senders.moved) != ring_limit(channel, XRT_SEND)) {
-    xrt_node* sender = claim_peer(channel, XRT_SEND, wakes);
+#include "xrt/wait/internal/self.h"
+
+// With the side's lock held: moves as much as the ring allows, and returns whether that was any.
+static XRT_NOINLINE bool through_ring(xrt_channel* channel, xrt_transfer* transfer) {
+  if (channel->capacity == 0 || transfer_is_done(transfer)) return false;
+  const xrt_side* side = side_of(channel, transfer->direction);
+  size_t moved = load_relaxed(&side->moved);
+  size_t ours = load_relaxed(&side->limit) - moved;
+  size_t wanted = transfer->count - transfer->moved;
+  if (ours < wanted) ours = ring_look(channel, transfer->direction, moved);
+  if (ours) ring_advance(channel, transfer, min_size(ours, wanted), ours);
+  return ours != 0;
+}
+
+static XRT_NOINLINE xrt_node* claim_for_later(xrt_channel* channel, xrt_direction direction,
+                                              xrt_wakes* wakes) {
+  xrt_node* peer = claim_peer(channel, direction);
+  if (peer) wakes_add(wakes, peer);
+  return peer;
+}
+
+// Moves items straight to or from the waiting peers, oldest first.
+static void serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
+  xrt_direction theirs = opposite(transfer->direction);
+  if (!transfer_is_done(transfer) && seat_is_waiting(channel, theirs)) {
+    transfer_copy(transfer, seat_item(channel, theirs), 1);
+    seat_serve(channel, theirs);
+  }
+  for (xrt_node* peer;
+       !transfer_is_done(transfer) && (peer = claim_for_later(channel, theirs, wakes));) {
+    peer->count = (uint32_t)min_size(transfer->count - transfer->moved, peer->count);
+    transfer_copy(transfer, peer->data, peer->count);
+  }
+}
+
+// Fills the ring from the blocked senders, oldest first.
+static void refill(xrt_channel* channel, xrt_wakes* wakes) {
+  while (!queue_is_empty(&channel->hub.waiters[XRT_SEND]) &&
+         load_relaxed(&channel->senders.moved) != ring_limit(channel, XRT_SEND)) {
+    xrt_node* sender = claim_for_later(channel, XRT_SEND, wakes);
     if (!sender) return;
     xrt_transfer offer = {XRT_SEND, sender->data, channel->item_size, sender->count, 0};
-    ring_move(channel, &offer);
+    through_ring(channel, &offer);
     sender->count = (uint32_t)offer.moved;
   }
 }
 
-void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
-  channel_lock(channel);
-  queue_leave(&channel->hub.waiters[direction], node);
-  channel->hub.registered--;
-  channel_unlock(channel);
+// Oldest goes first: a receiver empties the ring before it turns to the waiting senders, and a
+// sender serves the waiting receivers before it turns to the ring.
+xwaitresult xrt_channel_exchange(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
+  bool sending = transfer->direction == XRT_SEND;
+  bool closed = load_relaxed(&channel->hub.closed);
+  if (sending && closed) return XWAIT_CLOSED;
+  if (!sending) through_ring(channel, transfer);
+  serve_peers(channel, transfer, wakes);
+  if (sending) {
+    through_ring(channel, transfer);
+  } else {
+    refill(channel, wakes);
+  }
+  if (transfer->moved) return XWAIT_OK;
+  return closed ? transfer_closed(transfer) : XWAIT_TIMEOUT;
 }
 
-void xrt_channel_describe(const xrt_channel* channel, xrt_direction direction,
-                          xrt_wait_info* info) {
-  xchannel* storage = (xchannel*)channel;  // It is its own first cache-line boundary.
-  *info = (xrt_wait_info){.operation = direction == XRT_SEND ? "send on" : "receive on",
-                          .kind = XRT_WAITS_FOR_CHANNEL,
-                          .object = channel,
-                          .name = xrtChannelName(storage),
-                          .count = xrtChannelCount(storage),
-                          .capacity = channel->capacity};
+// With the channel locked, which it still is afterwards only if nothing could move.
+static XRT_NOINLINE xwaitresult exchange_and_unlock(xrt_channel* channel, xrt_transfer* transfer) {
+  xrt_wakes wakes = {0};
+  xwaitresult result = xrt_channel_exchange(channel, transfer, &wakes);
+  if (result != XWAIT_TIMEOUT) {
+    xrt_channel_unlock(channel);
+    xrt_wakes_deliver(wakes);
+  }
+  return result;
 }
 
-static bool describe_recv(const void* channel, size_t index, xrt_wait_info* info) {
-  xrt_channel_describe(channel, XRT_RECV, info);
-  return index == 0;
+xwaitresult xrt_channel_attempt(xrt_channel* channel, xrt_transfer* transfer) {
+  if (!is_narrow(channel)) {
+    xrt_lock* lock = &side_of(channel, transfer->direction)->lock;
+    lock_acquire(lock);
+    bool suffices = ring_suffices(channel, transfer->direction);
+    bool moved = suffices && through_ring(channel, transfer);
+    lock_release(lock);
+    if (suffices) return moved ? XWAIT_OK : XWAIT_TIMEOUT;
+  }
+  xrt_channel_lock(channel);
+  xwaitresult result = exchange_and_unlock(channel, transfer);
+  if (result == XWAIT_TIMEOUT) xrt_channel_unlock(channel);
+  return result;
 }
 
-static bool describe_send(const void* channel, size_t index, xrt_wait_info* info) {
-  xrt_channel_describe(channel, XRT_SEND, info);
-  return index == 0;
+// A thread that waits for the ring without registering keeps the other side on its fast path.
+static xwaitresult linger(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
+                          xrt_waiter* waiter) {
+  if (load_relaxed(&side_of(channel, transfer->direction)->patient)) {
+    xrt_backoff_hold(channel->capacity);
+  }
+  for (;;) {
+    xwaitresult result = xrt_channel_attempt(channel, transfer);
+    if (result != XWAIT_TIMEOUT) return result;
+    do {
+      if (!thread_lingers(waiter, limit, XRT_BACKOFF_RING)) return XWAIT_TIMEOUT;
+    } while (!looks_ready(channel, transfer->direction));
+  }
 }
 
-const xrt_describe xrt_channel_describers[2] = {describe_recv, describe_send};
+// With the channel locked, and nothing to move. The verdict is reached under the lock, so it holds
+// at an instant when nothing could move.
+static xwaitresult block(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
+                         xrt_waiter* waiter, xrt_node* node) {
+  xwaitresult result = xrt_waiter_arm(waiter, &limit);
+  if (result == XWAIT_OK) register_transfer(channel, transfer, waiter, node);
+  xrt_channel_unlock(channel);
+  if (result != XWAIT_OK) return result;
+  return finish_transfer(channel, transfer, node, waiter_park(waiter, limit));
+}
+
+// Whether a call that has found no peer on a narrow channel goes straight to its seat. A sender in
+// a stream does so even if the one slot is free: its receiver is about to come, and going through
+// the ring would move three more cache lines.
+static bool sits_at_once(const xrt_channel* channel, xrt_direction direction) {
+  if (load_relaxed(&channel->hub.closed)) return false;
+  if (direction == XRT_RECV) return bypasses_ring(channel, direction);
+  return channel->capacity == 0 || channel->hub.streaming;
+}
+
+xwaitresult xrt_channel_transfer(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
+                                 xrt_caller caller, xrt_wait_frame* frame, bool is_locked) {
+  bool is_thread = !is_coroutine(caller);
+  xrt_waiter* waiter = is_thread
+                           ? thread_waiter_init(&frame->thread, &xrt_futex_parker, caller.interrupt)
+                           : &xrt_self.task->waiter;
+  xwaitresult result;
+  if (!is_locked) {
+    if (limit_is_try(limit) && !caller.interrupt) return xrt_channel_attempt(channel, transfer);
+    if (is_thread && !is_narrow(channel) &&
+        (result = linger(channel, transfer, &limit, waiter)) != XWAIT_TIMEOUT)
+      return result;
+    xrt_channel_lock(channel);
+  }
+  if (is_thread && is_narrow(channel)) {
+    if (!(is_locked && sits_at_once(channel, transfer->direction)) &&
+        (result = exchange_and_unlock(channel, transfer)) != XWAIT_TIMEOUT)
+      return result;
+    if (xrt_wait_verdict(waiter->interrupt, &limit) == XWAIT_OK &&
+        (result = xrt_seat_sit(channel, transfer, &waiter->backoff)) != XWAIT_TIMEOUT)
+      return result;
+  }
+  result = exchange_and_unlock(channel, transfer);
+  return result == XWAIT_TIMEOUT ? block(channel, transfer, limit, waiter, &frame->node) : result;
+}

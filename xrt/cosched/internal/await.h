@@ -1,14 +1,16 @@
-// What turns a blocking call into an Await: the running coroutine as its caller.
+// The first check of every call that suspends.
 
 #ifndef XRT_COSCHED_INTERNAL_AWAIT_H_
 #define XRT_COSCHED_INTERNAL_AWAIT_H_
 
 #include "xrt/wait/internal/self.h"
 
-XRT_INLINE bool check_in_coroutine(void) {
-  return likely(xrt_self.task) || fail(XERR_STATE, "the call must be made by a coroutine");
-}
+// Sets the last error and returns XWAIT_ERROR.
+xwaitresult xrt_fail_outside_coroutine(void);
 
-XRT_INLINE xrt_caller this_coroutine(void) { return (xrt_caller){&xrt_self.task->waiter, NULL}; }
+XRT_INLINE bool check_in_coroutine(void) {
+  if (unlikely(!xrt_self.task)) xrt_fail_outside_coroutine();
+  return xrt_self.task != NULL;
+}
 
 #endif  // XRT_COSCHED_INTERNAL_AWAIT_H_

@@ -20,6 +20,9 @@ void* xrt_context_make(char* base, size_t size, void (*entry)(void));
 // Suspends the caller into `*from` and resumes `to`.
 void xrt_context_switch(void** from, void* to);
 
+// Resumes `to` and abandons the caller.
+void xrt_context_jump(void* to);
+
 // Passes a client request (its number and five arguments) to Valgrind. Returns 0 without it.
 uintptr_t xrt_valgrind_request(const uintptr_t request[6]);
 

@@ -55,6 +55,15 @@ FUNCTION(xrt_context_switch)
   ret
 END(xrt_context_switch)
 
+  .globl xrt_context_jump
+FUNCTION(xrt_context_jump)
+  mov x1, x0
+  sub sp, sp, 16
+  .cfi_def_cfa_offset 16
+  mov x0, sp
+  b xrt_context_switch
+END(xrt_context_jump)
+
   .globl xrt_context_make
 FUNCTION(xrt_context_make)
   add x0, x0, x1

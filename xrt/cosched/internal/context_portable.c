@@ -32,6 +32,11 @@ void xrt_context_switch(void** from, void* to) {
   setcontext(to);
 }
 
+void xrt_context_jump(void* to) {
+  void* abandoned;
+  xrt_context_switch(&abandoned, to);
+}
+
 uintptr_t xrt_valgrind_request(const uintptr_t request[6]) {
   (void)request;
   return 0;

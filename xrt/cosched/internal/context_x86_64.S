@@ -54,6 +54,24 @@ FUNCTION(xrt_context_switch)
   jmp 1b
 END(xrt_context_switch)
 
+// The target is often new, so no call has put its address on the prediction stack: jump to it.
+  .globl xrt_context_jump
+FUNCTION(xrt_context_jump)
+  .cfi_undefined %rip
+  movq %rdi, %rsp
+  ldmxcsr (%rsp)
+  fldcw 4(%rsp)
+  addq $8, %rsp
+  popq %r15
+  popq %r14
+  popq %r13
+  popq %r12
+  popq %rbx
+  popq %rbp
+  popq %rcx
+  jmpq *%rcx
+END(xrt_context_jump)
+
   .globl xrt_context_make
 FUNCTION(xrt_context_make)
   leaq -80(%rdi,%rsi), %rax

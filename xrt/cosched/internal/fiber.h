@@ -35,13 +35,18 @@ XRT_INLINE void fiber_create(xrt_fiber* fiber, char* base, size_t size, void (*e
 }
 
 XRT_INLINE void fiber_switch(xrt_fiber* from, xrt_fiber* to, xrt_exceptions* live, bool for_good) {
+  void* target = to->context;
   if (live) {
     from->exceptions = *live;
     *live = to->exceptions;
   }
   sanitizer_leave(&from->shadow, &to->shadow, for_good);
-  xrt_context_switch(&from->context, to->context);
-  sanitizer_arrive(&from->shadow);
+  if (for_good) {
+    xrt_context_jump(target);
+  } else {
+    xrt_context_switch(&from->context, target);
+    sanitizer_arrive(&from->shadow);
+  }
 }
 
 #endif  // XRT_COSCHED_INTERNAL_FIBER_H_

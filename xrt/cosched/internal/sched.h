@@ -25,8 +25,6 @@ struct xcoro {
   xcosched* sched;  // Constant.
   xrt_fiber fiber;
   xrt_timer timer;
-  xrt_task task;
-
   xrt_phase phase;
   bool detached;
   xcoroproc proc;
@@ -34,7 +32,6 @@ struct xcoro {
   xrt_stack* stack;
   const char* name;
   uint64_t number;  // Counts the scheduler's spawns.
-
   xrt_queue joiners;
   xcoro* joining;  // Meaningful while its waiter is armed.
 
@@ -44,6 +41,8 @@ struct xcoro {
     uint32_t registered;
     xrt_queue parked;
   } permit;
+
+  xrt_task task;
 
   xrt_link link;          // In the mailbox's `records`.
   xcoro* next_to_cancel;  // Belongs to the first xrtCoSchedClose().
@@ -158,6 +157,8 @@ XRT_INLINE xcoro* run_queue_pop(xrt_run_queue* queue) {
   return first;
 }
 
+XRT_INLINE bool is_simulated(const xcosched* sched) { return sched->simulation.reorder != NULL; }
+
 XRT_INLINE bool has_mail(const xcosched* sched) {
   return load_relaxed(&sched->mailbox.signal) == XRT_MAIL;
 }
@@ -185,8 +186,9 @@ XRT_INLINE xcoro* successor(xcosched* sched) {
 
 // Switches to a coroutine, or with NULL to the loop.
 XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_good) {
-  xrt_self.task = to ? &to->task : NULL;
-  fiber_switch(from, to ? &to->fiber : &sched->loop, sched->exceptions, for_good);
+  xrt_exceptions* live = sched->exceptions;
+  xrt_self.task = likely(to) ? &to->task : NULL;
+  fiber_switch(from, likely(to) ? &to->fiber : &sched->loop, live, for_good);
 }
 
 // Frees what the scheduler keeps for future coroutines, down to enough for `keep`. None is alive.

@@ -70,25 +70,25 @@ static void prepare(registration* self, const xrt_policy* policy) {
 
 static bool describe(const void* subject, size_t index, xrt_wait_info* info) {
   const xrt_cases* set = subject;
-  if (index == set->count) return false;
+  if (index >= set->count) return false;
   const xchannelcase* option = &set->cases[index];
   if (case_is_none(option)) {
     *info = (xrt_wait_info){.operation = "nothing"};
   } else {
-    xrt_channel_describe(case_channel(option), case_direction(option), info);
+    xrt_channel_describe(side_of(case_channel(option), case_direction(option)), 0, info);
   }
   return true;
 }
 
-// Returns false if a case is ready. Otherwise `*verdict` is that of waiter_arm().
+// Returns false if a case is ready. Otherwise `*verdict` is that of xrt_waiter_arm().
 static bool register_all(registration* self, xrt_waiter* waiter, xrt_limit* limit,
                          xwaitresult* verdict) {
-  for (size_t i = 0; i < self->channel_count; i++) channel_lock(self->channels[i]);
+  for (size_t i = 0; i < self->channel_count; i++) xrt_channel_lock(self->channels[i]);
   bool idle = true;
   for (size_t i = 0; i < self->entry_count && idle; i++) {
     idle = !xrt_case_is_ready(self->entries[i].option);
   }
-  if (idle && (*verdict = waiter_arm(waiter, limit)) == XWAIT_OK) {
+  if (idle && (*verdict = xrt_waiter_arm(waiter, limit)) == XWAIT_OK) {
     waiter->describe = describe;
     waiter->subject = &self->set;
     for (size_t i = 0; i < self->entry_count; i++) {
@@ -99,7 +99,7 @@ static bool register_all(registration* self, xrt_waiter* waiter, xrt_limit* limi
       channel_register(case_channel(each->option), each->transfer.direction, &each->node);
     }
   }
-  for (size_t i = 0; i < self->channel_count; i++) channel_unlock(self->channels[i]);
+  for (size_t i = 0; i < self->channel_count; i++) xrt_channel_unlock(self->channels[i]);
   return idle;
 }
 
@@ -163,7 +163,7 @@ static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_
       if (choice.outcome != XWAIT_TIMEOUT) return choice;
     }
   }
-  xwaitresult verdict = wait_verdict(waiter->interrupt, &limit);
+  xwaitresult verdict = xrt_wait_verdict(waiter->interrupt, &limit);
   if (verdict == XWAIT_OK) return block(set, limit, waiter, policy);
   // The verdict holds from now on, so it stands if at any later instant nothing is ready.
   xrt_choice choice = policy->choose(set, true);

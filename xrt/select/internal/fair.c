@@ -1,12 +1,15 @@
 // Choosing so that every ready case is equally likely.
 //
-// One random case is tried first. If it is idle, the choice is drawn afresh among the ready ones:
-// walking on from the first would favour the case that follows a run of idle ones.
+// Among more than a few cases, a random one is tried first. If it is idle, the choice is drawn
+// afresh among the ready ones: walking on from the first would favour the case that follows a run
+// of idle ones.
 
 #include "xrt/select/internal/engine.h"
 #include "xrt/wait/internal/self.h"
 
 #define NOT_FOUND SIZE_MAX
+
+enum { FEW = 8 };
 
 // Draws among the cases that pass `test`, testing each once: they are gathered in small groups, and
 // a group's pick replaces the earlier one with a probability of its share so far.
@@ -23,15 +26,30 @@ XRT_INLINE size_t draw(xrt_cases set, bool (*test)(const xchannelcase*)) {
     }
     if (count == 0) continue;
     total += count;
-    uint32_t pick = total > 1 ? random_below(total) : 0;
+    uint32_t pick = random_below(total);
     if (pick < count) found = ready[pick];
   }
   return found;
 }
 
-static xrt_choice commit(const xchannelcase* cases, size_t index) {
+static XRT_NOINLINE xrt_choice attempt(const xchannelcase* cases, size_t index) {
   xrt_transfer transfer = case_transfer(&cases[index]);
-  return (xrt_choice){attempt(case_channel(&cases[index]), &transfer), (uint32_t)index};
+  return (xrt_choice){xrt_channel_attempt(case_channel(&cases[index]), &transfer), (uint32_t)index};
+}
+
+// The same, by way of the fast paths.
+XRT_INLINE xrt_choice commit(const xchannelcase* cases, size_t index) {
+  xrt_channel* channel = case_channel(&cases[index]);
+  xrt_transfer transfer = case_transfer(&cases[index]);
+  if (channel->kind == XRT_WIDE_OF_POINTERS) {
+    xrt_transfer pointer = {transfer.direction, transfer.data, sizeof(void*), 1, 0};
+    if (ring_try_one(channel, pointer)) return (xrt_choice){XWAIT_OK, (uint32_t)index};
+  } else if (channel->kind == XRT_NARROW_OF_POINTERS && lock_try(&channel->hub.lock)) {
+    if (meet_peer(channel, transfer.direction, transfer.data, waiter_wake))
+      return (xrt_choice){XWAIT_OK, (uint32_t)index};
+    lock_release(&channel->hub.lock);
+  }
+  return attempt(cases, index);
 }
 
 // Each round that ends without an answer means that some other call has made progress.
@@ -40,7 +58,7 @@ static XRT_NOINLINE xrt_choice choose_exactly(xrt_cases set) {
     size_t version = xrt_cases_version(set);
     size_t index = draw(set, xrt_case_probe);
     if (index != NOT_FOUND) {
-      xrt_choice choice = commit(set.cases, index);
+      xrt_choice choice = attempt(set.cases, index);
       if (choice.outcome != XWAIT_TIMEOUT) return choice;
     } else if (xrt_cases_version(set) == version) {
       return XRT_NO_CHOICE;
@@ -49,8 +67,9 @@ static XRT_NOINLINE xrt_choice choose_exactly(xrt_cases set) {
 }
 
 static xrt_choice choose(xrt_cases set, bool exact) {
-  size_t index = random_below((uint32_t)set.count);
-  if (!case_looks_ready(&set.cases[index])) index = draw(set, case_looks_ready);
+  size_t index = set.count > FEW ? random_below((uint32_t)set.count) : NOT_FOUND;
+  if (index == NOT_FOUND || !case_looks_ready(&set.cases[index]))
+    index = draw(set, case_looks_ready);
   if (index != NOT_FOUND) {
     xrt_choice choice = commit(set.cases, index);
     if (choice.outcome != XWAIT_TIMEOUT) return choice;

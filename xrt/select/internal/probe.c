@@ -7,16 +7,16 @@ bool xrt_case_is_ready(const xchannelcase* option) {
   xrt_direction direction = case_direction(option);
   xrt_queue* peers = &channel->hub.waiters[opposite(direction)];
   for (xrt_node* peer; (peer = queue_first(peers)) && !waiter_is_armed(peer->waiter);) {
-    queue_remove(peers, peer);
+    queue_remove_first(peers, peer);
   }
   return looks_ready(channel, direction);
 }
 
 bool xrt_case_probe(const xchannelcase* option) {
   if (case_is_none(option)) return false;
-  channel_lock(case_channel(option));
+  xrt_channel_lock(case_channel(option));
   bool ready = xrt_case_is_ready(option);
-  channel_unlock(case_channel(option));
+  xrt_channel_unlock(case_channel(option));
   return ready;
 }
 

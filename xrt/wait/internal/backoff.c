@@ -1,3 +1,18 @@
+// A wait spins, then yields, then sleeps. Spinning catches a peer that is running on another
+// processor, and yielding one that is queued on this one; either saves the tens of microseconds
+// that a sleep costs. Each can also do harm, so each is given up while it does not pay:
+//
+//  * Spinning burns time when messages are far apart. After two long sleeps in a row a thread goes
+//    straight to sleep, until a wait is short again.
+//  * A yield may hand a whole time slice to a thread that is no peer, or is busy computing, whereas
+//    a sleeper would be woken ahead of it. But slow yields are harmless when there are simply more
+//    threads than processors. The pulse tells the two apart: it beats whenever this process's
+//    threads wait for each other, and a slow yield during which it stood still is a strike. Strikes
+//    that come close together ban yielding, for up to a second.
+//  * Two peers can get stuck waking each other, if a wake-up takes longer than they are willing to
+//    wait. So a thread that has just woken a sleeper persists for longer, less and less often if
+//    that does not help.
+
 #define _POSIX_C_SOURCE 200809L
 
 #include "xrt/wait/internal/backoff.h"
@@ -8,29 +23,114 @@
 #include "xrt/wait/internal/os.h"
 #include "xrt/wait/internal/self.h"
 
-enum { MAX_PAUSES = 64, MAX_YIELDS = 4 };
+// Times are in nanoseconds, because a pause takes from 3 to 50 depending on the processor.
+enum {
+  GLANCES = 8,  // Single pauses before the clock is read at all.
+  FIRST_GAP = 100,
+  HOLD_PER_SLOT = 4,
+  MAX_HOLD = 2000,
+  YIELDS = 16,
+  PERSISTENCE = 100 * 1000,
+  LONG_SLEEP = 200 * 1000,
+  SLOW_YIELD = 500 * 1000,
+  CLOSE_STRIKES = 20 * 1000 * 1000,
+  WAITS_PER_BEAT = 32,
+  WAITS_PER_CENSUS = 4096,
+};
+
+static const struct {
+  uint16_t spin;
+  uint8_t weight;  // On the pulse: a wait for a ring stands for many messages.
+  bool spaced;     // The looks get further and further apart.
+  bool yields;
+} styles[] = {
+    [XRT_BACKOFF_RING] = {2000, 8, true, true},   [XRT_BACKOFF_HANDOFF] = {2000, 1, false, true},
+    [XRT_BACKOFF_SEAT] = {2000, 1, false, false}, [XRT_BACKOFF_GLANCE] = {1000, 1, false, false},
+    [XRT_BACKOFF_LOCK] = {2000, 1, true, true},
+};
+
+static _Alignas(XRT_CACHE_LINE) _Atomic uint32_t pulse;
+
+static void beat(void) { atomic_fetch_add_explicit(&pulse, 1, memory_order_relaxed); }
+
+static void count_wait(xrt_habits* habits, xrt_backoff_kind kind) {
+  unsigned before = habits->waits;
+  habits->waits += styles[kind].weight;
+  if (before % WAITS_PER_CENSUS < styles[kind].weight)
+    habits->has_company = xrt_os_processors() > 1;
+  if (before % WAITS_PER_BEAT < styles[kind].weight) beat();
+}
+
+// Pauses at least once.
+static void pause_until(xdeadline end) {
+  do {
+    cpu_relax();
+  } while (end != 0 && xrt_os_now() < end);
+}
+
+static void yield(xrt_habits* habits, xdeadline before) {
+  uint32_t beats = load_relaxed(&pulse);
+  sched_yield();
+  xdeadline now = xrt_os_now();
+  int64_t lost = now - before;
+  if (lost < SLOW_YIELD || (load_relaxed(&pulse) - beats) * (int64_t)SLOW_YIELD > lost + SLOW_YIELD)
+    return;
+  bool again = before - habits->no_yield_until < CLOSE_STRIKES;
+  habits->strikes = again ? habits->strikes + (habits->strikes < 3) : 0;
+  int64_t ban = again ? lost << (4 * habits->strikes) : 0;
+  habits->no_yield_until = now + (ban < XRT_SECOND ? ban : XRT_SECOND);
+}
+
+static void begin(xrt_habits* habits, xrt_backoff* backoff, xrt_backoff_kind kind) {
+  backoff->begun = true;
+  count_wait(habits, kind);
+  if (kind == XRT_BACKOFF_LOCK) return;
+  if (!habits->has_slept) habits->sleeps = habits->long_sleeps = 0;
+  // After 0, 1, 2, 4, ... sleeps in a row; the count wraps at 256.
+  backoff->persists =
+      habits->has_roused && habits->has_company && (habits->sleeps & (habits->sleeps - 1)) == 0;
+  habits->has_slept = habits->has_roused = false;
+}
 
 bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind) {
   xrt_habits* habits = &xrt_self.habits;
-  if (habits->long_sleeps >= 2 && kind != XRT_BACKOFF_LOCK) return false;
-  if (habits->processors == 0) habits->processors = xrt_os_processors() == 1 ? 1 : 2;
-  if (habits->processors > 1 && backoff->pauses < (kind == XRT_BACKOFF_GLANCE ? 16 : MAX_PAUSES)) {
-    uint16_t pauses = kind == XRT_BACKOFF_RING ? backoff->pauses + 1 : 1;
-    backoff->pauses += pauses;
-    while (pauses--) cpu_relax();
+  if (!backoff->begun) begin(habits, backoff, kind);
+  if (habits->long_sleeps >= 2 && !backoff->persists && kind != XRT_BACKOFF_LOCK) return false;
+  if (habits->has_company && backoff->glances < GLANCES) {
+    backoff->glances++;
+    cpu_relax();
     return true;
   }
-  if (kind == XRT_BACKOFF_GLANCE || backoff->yields == MAX_YIELDS) return false;
-  backoff->yields++;
-  sched_yield();
+  xdeadline now = xrt_os_now();
+  if (backoff->since == 0) backoff->since = now;
+  int64_t spent = now - backoff->since;
+  if (habits->has_company && spent < styles[kind].spin) {
+    pause_until(styles[kind].spaced ? now + spent + FIRST_GAP : 0);
+    return true;
+  }
+  if (!styles[kind].yields) return false;
+  bool persists = backoff->persists && spent < PERSISTENCE;
+  if (now < habits->no_yield_until) return persists;
+  if (backoff->yields >= YIELDS && !persists) return false;
+  if (backoff->yields++ == 0) beat();
+  yield(habits, now);
   return true;
+}
+
+bool xrt_backoff_pays(void) {
+  return xrt_self.habits.has_company && xrt_self.habits.long_sleeps < 2;
+}
+
+void xrt_backoff_hold(size_t slots) {
+  count_wait(&xrt_self.habits, XRT_BACKOFF_RING);
+  if (xrt_backoff_pays())
+    pause_until(xrt_os_now() + (int64_t)min_size(slots, MAX_HOLD / HOLD_PER_SLOT) * HOLD_PER_SLOT);
 }
 
 void xrt_backoff_slept(xdeadline since) {
   xrt_habits* habits = &xrt_self.habits;
-  if (xrt_os_now() - since < 200 * XRT_MICROSECOND) {
-    habits->long_sleeps = 0;
-  } else if (habits->long_sleeps < 2) {
-    habits->long_sleeps++;
-  }
+  habits->has_slept = true;
+  habits->sleeps++;
+  bool is_long = xrt_os_now() - since >= LONG_SLEEP;
+  habits->long_sleeps = is_long ? habits->long_sleeps + (habits->long_sleeps < 2) : 0;
 }

@@ -10,28 +10,40 @@
 typedef enum {
   XRT_BACKOFF_RING,     // A count that the other side keeps writing: each look slows it down.
   XRT_BACKOFF_HANDOFF,  // A word that is written once, to end the wait: looking is free.
+  XRT_BACKOFF_SEAT,     // The same, where staying away would get in others' way. Never yields.
   XRT_BACKOFF_GLANCE,   // A queue in which the peer would be, unless it glances too. Never yields.
   XRT_BACKOFF_LOCK,     // A lock.
 } xrt_backoff_kind;
 
 // The progress of one wait. Starts as zeroes.
 typedef struct {
-  uint16_t pauses;
+  xdeadline since;  // On the real clock.
+  uint16_t glances;
   uint16_t yields;
+  bool begun;
+  bool persists;
 } xrt_backoff;
 
 // What a thread has learned from its earlier waits. Starts as zeroes.
 typedef struct {
   xdeadline no_yield_until;
-  xdeadline last_strike;
-  uint32_t waits;
+  uint16_t waits;
   uint8_t strikes;
-  uint8_t long_sleeps;
-  uint8_t processors;  // 1, 2 for more, or 0 before the first look.
+  uint8_t sleeps;       // Waits in a row that ended in one.
+  uint8_t long_sleeps;  // The same, up to 2.
+  bool has_company;     // Another processor may be running a peer.
+  bool has_slept;       // Since its last wait began.
+  bool has_roused;      // Since then it has woken a sleeper; the waker sets this.
 } xrt_habits;
 
 // Lets a little time pass and returns true, or returns false at once when it is time to sleep.
 bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind);
+
+// Whether spinning is likely to see a wait out.
+bool xrt_backoff_pays(void);
+
+// Pauses for about as long as a streaming peer needs for a fair part of a ring of `slots`.
+void xrt_backoff_hold(size_t slots);
 
 // Reports that the thread slept from `since`, on the real clock, until now.
 void xrt_backoff_slept(xdeadline since);

@@ -12,7 +12,7 @@
 
 #define XRT_INLINE static inline __attribute__((always_inline))
 #define XRT_NOINLINE __attribute__((noinline))
-#define XRT_COLD __attribute__((cold, noinline))
+#define XRT_COLD __attribute__((cold))  // Compiled for size.
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -32,6 +32,15 @@ XRT_INLINE size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 XRT_INLINE bool ranges_overlap(const void* a, size_t a_size, const void* b, size_t b_size) {
   return ((uintptr_t)a - (uintptr_t)b < b_size && a_size != 0) ||
          ((uintptr_t)b - (uintptr_t)a < a_size && b_size != 0);
+}
+
+// Asks for a cache line that is about to be written.
+XRT_INLINE void prefetch_for_write(const void* address) {
+#if defined(__x86_64__)
+  __asm__("prefetchw (%0)" : : "r"(address));  // The builtin needs a flag to give this.
+#else
+  __builtin_prefetch(address, 1);
+#endif
 }
 
 // Tells the core that this is a spin loop.

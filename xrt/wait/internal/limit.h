@@ -17,7 +17,7 @@
 #define XRT_SECOND INT64_C(1000000000)
 
 typedef struct {
-  int64_t value;  // From 0 up, a deadline; below, minus the milliseconds; INT64_MIN, invalid.
+  int64_t value;  // From 0 up, a deadline; -1, invalid; below, the complement of the milliseconds.
 } xrt_limit;
 
 #define XRT_LIMIT_NONE ((xrt_limit){XRT_DEADLINE_NEVER})
@@ -25,7 +25,7 @@ typedef struct {
 
 XRT_INLINE xrt_limit limit_for(int64_t milliseconds) {
   if (milliseconds == XRT_WAIT_FOREVER) return XRT_LIMIT_NONE;
-  return (xrt_limit){milliseconds < 0 ? INT64_MIN : -milliseconds};
+  return (xrt_limit){milliseconds > 0 ? ~milliseconds : milliseconds == 0 ? 0 : -1};
 }
 
 XRT_INLINE xrt_limit limit_until(xdeadline deadline) {
@@ -35,16 +35,18 @@ XRT_INLINE xrt_limit limit_until(xdeadline deadline) {
 
 XRT_INLINE bool limit_is_try(xrt_limit limit) { return limit.value == 0; }
 
+XRT_INLINE bool limit_is_valid(xrt_limit limit) { return likely(limit.value != -1); }
+
 // Sets the last error if `limit` came from a bad timeout.
 XRT_INLINE bool limit_check(xrt_limit limit) {
-  return likely(limit.value != INT64_MIN) || fail(XERR_ARGUMENT, "a timeout below -1");
+  return limit_is_valid(limit) || fail(XERR_ARGUMENT, "a timeout below -1");
 }
 
 // Turns `*limit` into a deadline, if it is not one yet, and says whether that has passed.
 XRT_INLINE bool limit_passed(xrt_limit* limit) {
-  if (limit->value == XRT_DEADLINE_NEVER) return false;
+  if (likely(limit->value == XRT_DEADLINE_NEVER)) return false;
   if (limit->value >= 0) return limit->value == 0 || limit->value <= xrtMonotonicNow();
-  limit->value = xrtDeadlineAfter(-limit->value);
+  limit->value = xrtDeadlineAfter(~limit->value);
   return false;
 }
 

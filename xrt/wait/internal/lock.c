@@ -5,7 +5,7 @@
 void xrt_lock_contend(xrt_lock* lock) {
   xrt_backoff backoff = {0};
   while (xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) {
-    if (load_relaxed(&lock->state) == XRT_LOCK_FREE && lock_try(lock)) return;
+    if (!lock_is_held(lock) && lock_try(lock)) return;
   }
   // Pairs with the exchange in lock_release().
   while (atomic_exchange(&lock->state, XRT_LOCK_SLEPT_ON) != XRT_LOCK_FREE) {

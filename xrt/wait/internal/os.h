@@ -10,7 +10,7 @@
 // The real monotonic clock.
 xdeadline xrt_os_now(void);
 
-// How many processors the calling thread may run on.
+// How many processors the calling thread and its peers may run on.
 int xrt_os_processors(void);
 
 // Sleeps while `*word == expected`, and returns false once `deadline` has passed. May return true

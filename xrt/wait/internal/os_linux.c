@@ -32,9 +32,14 @@ void xrt_futex_wake(_Atomic uint32_t* word, int count) {
 
 int xrt_os_processors(void) {
   int saved = errno;
-  cpu_set_t allowed;
-  // The call fails only where there are more processors than the set has room for.
-  int count = sched_getaffinity(0, sizeof allowed, &allowed) ? CPU_SETSIZE : CPU_COUNT(&allowed);
+  // The main thread's set counts too: a thread pinned to one core may have peers on the others.
+  cpu_set_t own, inherited;
+  int count = CPU_SETSIZE;  // The calls fail only where there are even more.
+  if (sched_getaffinity(0, sizeof own, &own) == 0 &&
+      sched_getaffinity(getpid(), sizeof inherited, &inherited) == 0) {
+    CPU_OR(&own, &own, &inherited);
+    count = CPU_COUNT(&own);
+  }
   errno = saved;
   return count;
 }

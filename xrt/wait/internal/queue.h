@@ -17,10 +17,9 @@ typedef struct xrt_node {
   bool linked;
 } xrt_node;
 
-// All zeroes is empty. Nodes do not point at their queue, so it may be moved.
+// One word: the first node's `previous` is the last. All zeroes is empty.
 typedef struct {
   _Atomic(xrt_node*) first;
-  xrt_node* last;
 } xrt_queue;
 
 XRT_INLINE xrt_node* queue_first(const xrt_queue* queue) { return load_relaxed(&queue->first); }
@@ -28,28 +27,34 @@ XRT_INLINE xrt_node* queue_first(const xrt_queue* queue) { return load_relaxed(&
 XRT_INLINE bool queue_is_empty(const xrt_queue* queue) { return queue_first(queue) == NULL; }
 
 XRT_INLINE void queue_append(xrt_queue* queue, xrt_node* node) {
+  xrt_node* first = queue_first(queue);
   node->next = NULL;
-  node->previous = queue->last;
   node->linked = true;
-  if (queue->last) {
-    queue->last->next = node;
+  if (first) {
+    node->previous = first->previous;
+    first->previous->next = node;
+    first->previous = node;
   } else {
+    node->previous = node;
     store_relaxed(&queue->first, node);
   }
-  queue->last = node;
+}
+
+XRT_INLINE void queue_remove_first(xrt_queue* queue, xrt_node* first) {
+  xrt_node* next = first->next;
+  if (next) next->previous = first->previous;
+  store_relaxed(&queue->first, next);
+  first->linked = false;
 }
 
 XRT_INLINE void queue_remove(xrt_queue* queue, xrt_node* node) {
-  if (node->previous) {
-    node->previous->next = node->next;
-  } else {
-    store_relaxed(&queue->first, node->next);
+  xrt_node* first = queue_first(queue);
+  if (node == first) {
+    queue_remove_first(queue, node);
+    return;
   }
-  if (node->next) {
-    node->next->previous = node->previous;
-  } else {
-    queue->last = node->previous;
-  }
+  node->previous->next = node->next;
+  (node->next ? node->next : first)->previous = node->previous;
   node->linked = false;
 }
 

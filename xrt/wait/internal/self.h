@@ -32,12 +32,11 @@ extern _Thread_local xrt_thread xrt_self __attribute__((tls_model("initial-exec"
 // A number that no other thread has had or will have. Never 0.
 uint64_t xrt_thread_id(void);
 
-// A pseudo-random number below `bound`, from the SplitMix64 sequence.
+// A pseudo-random number below `bound`: a counter, folded and multiplied.
 XRT_INLINE uint32_t random_below(uint32_t bound) {
   if (unlikely(xrt_self.random == 0)) xrt_self.random = xrt_thread_id() << 32;
   uint64_t bits = xrt_self.random += UINT64_C(0x9e3779b97f4a7c15);
-  bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-  bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+  bits = (bits ^ (bits >> 32)) * UINT64_C(0xd6e8feb86659fd93);
   return (uint32_t)((bits >> 32) * bound >> 32);
 }
 

@@ -49,7 +49,9 @@ static xwaitresult futex_park(xrt_waiter* waiter, xdeadline deadline) {
 }
 
 static void futex_wake(xrt_waiter* waiter) {
-  if (thread_finish(waiter)) xrt_futex_wake(&waiter->state, 1);
+  if (!thread_finish(waiter)) return;
+  xrt_self.habits.has_roused = true;
+  xrt_futex_wake(&waiter->state, 1);
 }
 
 const xrt_parker xrt_futex_parker = {futex_park, futex_wake};

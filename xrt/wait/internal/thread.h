@@ -19,7 +19,7 @@ XRT_INLINE xrt_waiter* thread_waiter_init(xrt_waiter* waiter, const xrt_parker* 
 
 // A thread that has nothing to do yet calls this before it registers: true means look again.
 XRT_INLINE bool thread_lingers(xrt_waiter* waiter, xrt_limit* limit, xrt_backoff_kind kind) {
-  return wait_verdict(waiter->interrupt, limit) == XWAIT_OK &&
+  return xrt_wait_verdict(waiter->interrupt, limit) == XWAIT_OK &&
          xrt_backoff_step(&waiter->backoff, kind);
 }
 

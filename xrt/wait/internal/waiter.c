@@ -1,5 +1,24 @@
 #include "xrt/wait/internal/waiter.h"
 
+bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t refuse) {
+  for (uint32_t state; !((state = load_relaxed(&waiter->state)) & refuse);) {
+    if (state & XRT_PINNED) {
+      xrt_futex_wait(&waiter->state, state, XRT_DEADLINE_NEVER);
+    } else if (atomic_compare_exchange_strong(&waiter->state, &state, state | XRT_CLAIMED)) {
+      waiter->outcome = (int8_t)outcome;  // The swap has the same partners as in waiter_claim().
+      return true;
+    }
+  }
+  return false;
+}
+
+void xrt_wakes_deliver(xrt_wakes wakes) {
+  for (xrt_node *node = wakes.first, *next; node; node = next) {
+    next = node == wakes.last ? NULL : node->next;  // The node is gone once its waiter is awake.
+    waiter_wake(node->waiter);
+  }
+}
+
 size_t xrt_queue_claim_all(xrt_queue* queue, xwaitresult outcome, xrt_wakes* wakes) {
   size_t count = 0;
   for (xrt_node* node; (node = queue_claim(queue, outcome)); count++) wakes_add(wakes, node);
@@ -7,39 +26,37 @@ size_t xrt_queue_claim_all(xrt_queue* queue, xwaitresult outcome, xrt_wakes* wak
 }
 
 void xrt_interrupt_raise(xrt_interrupt* interrupt, xrt_wakes* wakes) {
-  atomic_store(&interrupt->raised, true);  // Pairs with interrupt_is_raised(); see waiter_arm().
+  atomic_store(&interrupt->raised,
+               true);  // Pairs with interrupt_is_raised(); see xrt_waiter_arm().
   for (xrt_node* node; (node = queue_first(&interrupt->waiters));) {
-    queue_remove(&interrupt->waiters, node);
-    if (waiter_claim_unless(node->waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)) {
+    queue_remove_first(&interrupt->waiters, node);
+    if (xrt_waiter_claim_unless(node->waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)) {
       wakes_add(wakes, node);
     }
   }
 }
 
-bool xrt_waiter_watch(xrt_waiter* waiter) {
-  xrt_interrupt* interrupt = waiter->interrupt;
-  waiter->watch.waiter = waiter;
-  lock_acquire(&interrupt->lock);
-  bool lowered = !load_relaxed(&interrupt->raised);
-  if (lowered) queue_append(&interrupt->waiters, &waiter->watch);
-  lock_release(&interrupt->lock);
-  return lowered;
+xwaitresult xrt_wait_verdict(const xrt_interrupt* interrupt, xrt_limit* limit) {
+  bool late = limit_passed(limit);  // First, since a cancel that comes meanwhile beats it.
+  if (interrupt_is_raised(interrupt)) return XWAIT_CANCELLED;
+  return late ? XWAIT_TIMEOUT : XWAIT_OK;
 }
 
-xwaitresult xrt_wait_in(xrt_queue* queue, xrt_lock* lock, uint32_t* registered, xrt_waiter* waiter,
-                        xrt_limit limit) {
-  xwaitresult result = waiter_arm(waiter, &limit);
-  if (result == XWAIT_OK) {
-    xrt_node node = {.waiter = waiter};
-    queue_append(queue, &node);
-    ++*registered;
-    lock_release(lock);
-    result = waiter_park(waiter, limit);
-    if (outcome_is_from_node(result)) return result;
-    lock_acquire(lock);
-    queue_leave(queue, &node);
-    --*registered;
+xwaitresult xrt_waiter_arm(xrt_waiter* waiter, xrt_limit* limit) {
+  xrt_interrupt* interrupt = waiter->interrupt;
+  xwaitresult verdict = xrt_wait_verdict(interrupt, limit);
+  if (verdict != XWAIT_OK) return verdict;
+  if (waiter->is_coroutine) {
+    coroutine_waiter_open(waiter);
+    atomic_fetch_or(&waiter->state, 0);  // The fence, in a form that ThreadSanitizer understands.
+    return coroutine_waiter_is_cancelled(waiter) ? XWAIT_CANCELLED : XWAIT_OK;
   }
-  lock_release(lock);
-  return result;
+  store_relaxed(&waiter->state, 0);
+  if (!interrupt) return XWAIT_OK;
+  waiter->watch.waiter = waiter;
+  lock_acquire(&interrupt->lock);
+  bool raised = load_relaxed(&interrupt->raised);
+  if (!raised) queue_append(&interrupt->waiters, &waiter->watch);
+  lock_release(&interrupt->lock);
+  return raised ? XWAIT_CANCELLED : XWAIT_OK;
 }

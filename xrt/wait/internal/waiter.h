@@ -1,7 +1,7 @@
 // The one way to wait.
 //
 //  1. Holding the lock of each thing that it waits for, the blocked party arms its waiter
-//     (waiter_arm), appends a node to each thing's queue, unlocks and parks (waiter_park).
+//     (xrt_waiter_arm), appends a node to each thing's queue, unlocks and parks (waiter_park).
 //  2. Whoever would end the wait, be it a peer, a close, an interrupt or the deadline, first claims
 //     the waiter. One claim succeeds. Only that winner moves a value, and only it wakes the waiter,
 //     after it has unlocked.
@@ -80,33 +80,32 @@ struct xrt_waiter {
   xrt_node watch;  // Its place in the interrupt's queue.
 };
 
-// Who is calling: a coroutine, or else a thread. Passed in registers.
+// Who is calling, in one register: a thread, with its interrupt if it has one, or else the running
+// coroutine.
 typedef struct {
-  xrt_waiter* coroutine;
-  xrt_interrupt* interrupt;  // The thread's, or NULL.
+  xrt_interrupt* interrupt;
 } xrt_caller;
 
-#define XRT_PLAIN_THREAD ((xrt_caller){NULL, NULL})
+#define XRT_PLAIN_THREAD ((xrt_caller){NULL})
+#define XRT_COROUTINE ((xrt_caller){(xrt_interrupt*)1})
+
+XRT_INLINE bool is_coroutine(xrt_caller caller) {
+  return caller.interrupt == XRT_COROUTINE.interrupt;
+}
 
 // The claiming side.
 
 // Tries to become the winner, unless the state has one of the bits in `refuse`.
-XRT_INLINE bool waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t refuse) {
-  uint32_t state = 0;
-  // Pairs with the store in waiter_arm() and with the unpinning of a waiter.
-  while (!atomic_compare_exchange_strong(&waiter->state, &state, state | XRT_CLAIMED)) {
-    if (state & refuse) return false;
-    if (unlikely(state & XRT_PINNED)) {
-      xrt_futex_wait(&waiter->state, state, XRT_DEADLINE_NEVER);
-      state = 0;
-    }
+bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t refuse);
+
+XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
+  uint32_t plain = 0;
+  // Pairs with the store in xrt_waiter_arm() and with the unpinning of a waiter.
+  if (unlikely(!atomic_compare_exchange_strong(&waiter->state, &plain, XRT_CLAIMED))) {
+    return xrt_waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
   }
   waiter->outcome = (int8_t)outcome;
   return true;
-}
-
-XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
-  return waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
 }
 
 // Whether a claim could succeed. A no stays true until the waiter's nodes have left their queues.
@@ -120,10 +119,11 @@ XRT_INLINE void waiter_wake(xrt_waiter* waiter) { waiter->parker->wake(waiter); 
 // too: stepping over them again and again would be quadratic.
 XRT_INLINE xrt_node* queue_claim(xrt_queue* queue, xwaitresult outcome) {
   for (xrt_node* node; (node = queue_first(queue));) {
-    bool won = waiter_claim(node->waiter, outcome);
-    queue_remove(queue, node);
-    if (won) {
-      node->waiter->index = node->index;
+    xrt_waiter* waiter = node->waiter;
+    uint16_t index = node->index;
+    queue_remove_first(queue, node);
+    if (likely(waiter_claim(waiter, outcome))) {
+      waiter->index = index;
       return node;
     }
   }
@@ -145,15 +145,7 @@ XRT_INLINE void wakes_add(xrt_wakes* wakes, xrt_node* node) {
   wakes->last = node;
 }
 
-XRT_INLINE void wakes_deliver(xrt_wakes wakes) {
-  if (!wakes.first) return;
-  for (xrt_node* node = wakes.first; node != wakes.last;) {
-    xrt_node* next = node->next;  // The node is gone once its waiter is awake.
-    waiter_wake(node->waiter);
-    node = next;
-  }
-  waiter_wake(wakes.last->waiter);
-}
+void xrt_wakes_deliver(xrt_wakes wakes);
 
 // Empties `queue` into `wakes`, and returns how many waiters it claimed.
 size_t xrt_queue_claim_all(xrt_queue* queue, xwaitresult outcome, xrt_wakes* wakes);
@@ -165,38 +157,27 @@ void xrt_interrupt_raise(xrt_interrupt* interrupt, xrt_wakes* wakes);
 
 XRT_INLINE bool interrupt_is_raised(const xrt_interrupt* interrupt) {
   // Pairs with the store in xrt_interrupt_raise().
-  return interrupt && atomic_load(&interrupt->raised);
+  return likely(interrupt) && atomic_load(&interrupt->raised);
 }
 
 // The last two checks of every wait: XWAIT_CANCELLED, XWAIT_TIMEOUT, or XWAIT_OK to go on waiting.
-// Afterwards `*limit` is a deadline, unless the result is XWAIT_CANCELLED.
-XRT_INLINE xwaitresult wait_verdict(const xrt_interrupt* interrupt, xrt_limit* limit) {
-  bool late = limit_passed(limit);  // First, since a cancel that comes meanwhile beats it.
-  if (interrupt_is_raised(interrupt)) return XWAIT_CANCELLED;
-  return late ? XWAIT_TIMEOUT : XWAIT_OK;
-}
-
-// Joins a thread's waiter to its interrupt, or returns false if that is raised.
-bool xrt_waiter_watch(xrt_waiter* waiter);
+// Afterwards `*limit` is a deadline.
+xwaitresult xrt_wait_verdict(const xrt_interrupt* interrupt, xrt_limit* limit);
 
 // Opens `waiter` to claims and returns XWAIT_OK, after which it must park; or gives the verdict.
-XRT_INLINE xwaitresult waiter_arm(xrt_waiter* waiter, xrt_limit* limit) {
-  xwaitresult verdict = wait_verdict(waiter->interrupt, limit);
-  if (verdict != XWAIT_OK) return verdict;
-  if (!waiter->interrupt) {
-    store_relaxed(&waiter->state, waiter->is_coroutine ? XRT_SHIELDED : 0);
-  } else if (!waiter->is_coroutine) {
-    store_relaxed(&waiter->state, 0);
-    if (!xrt_waiter_watch(waiter)) return XWAIT_CANCELLED;
-  } else {
-    // We arm and then read the flag; xrt_interrupt_raise() sets the flag and then claims. So at
-    // least one of us tries to claim, and if it is the other that succeeds, a wake is on its way.
-    atomic_store(&waiter->state, 0);
-    if (unlikely(interrupt_is_raised(waiter->interrupt)) && waiter_claim(waiter, XWAIT_CANCELLED)) {
-      return XWAIT_CANCELLED;
-    }
-  }
-  return XWAIT_OK;
+xwaitresult xrt_waiter_arm(xrt_waiter* waiter, xrt_limit* limit);
+
+// A coroutine stays in its interrupt's queue, so arming it takes no lock: it opens its waiter and,
+// after a full fence, reads the flag, while xrt_interrupt_raise() sets the flag and then claims. At
+// least one of the two tries to claim, and if it is the other that succeeds, a wake is on its way.
+
+XRT_INLINE void coroutine_waiter_open(xrt_waiter* waiter) {
+  store_release(&waiter->state, waiter->interrupt ? 0 : XRT_SHIELDED);  // Pairs with the claims.
+}
+
+XRT_INLINE bool coroutine_waiter_is_cancelled(xrt_waiter* waiter) {
+  return unlikely(interrupt_is_raised(waiter->interrupt)) &&
+         xrt_waiter_claim_unless(waiter, XWAIT_CANCELLED, XRT_CLAIMED);
 }
 
 // Waits for the outcome. XWAIT_OK and XWAIT_CLOSED come from node `waiter->index`, which has left

@@ -1,0 +1,73 @@
+#include "xrt/channel/internal/channel.h"
+
+bool xrt_check_storage(const xchannel* storage) {
+  return (storage && (uintptr_t)storage % _Alignof(xchannel) == 0) ||
+         fail(XERR_ARGUMENT, "the channel is null or misaligned");
+}
+
+bool xrt_check_channel(xchannel* storage) {
+  if (!xrt_check_storage(storage)) return false;
+  uint32_t kind = channel_in(storage)->kind;
+  return (kind >= XRT_WIDE_OF_POINTERS && kind <= XRT_OF_OTHER_ITEMS) ||
+         fail(XERR_STATE, "the channel is not initialized");
+}
+
+bool xrt_check_pointer_channel(xchannel* storage) {
+  return xrt_check_channel(storage) &&
+         (channel_in(storage)->kind != XRT_OF_OTHER_ITEMS ||
+          fail(XERR_ARGUMENT, "a pointer call on a channel of another item size"));
+}
+
+bool xrt_check_pointer_output(void** out) {
+  return (out && (uintptr_t)out % _Alignof(void*) == 0) ||
+         fail(XERR_ARGUMENT, "the output is null or misaligned");
+}
+
+bool xrt_check_apart(xchannel* storage, const void* data, size_t size) {
+  const xrt_channel* channel = channel_in(storage);
+  return (!ranges_overlap(data, size, storage, sizeof *storage) &&
+          !ranges_overlap(data, size, channel->ring, channel->ring_size)) ||
+         fail(XERR_ARGUMENT, "an output or value lies inside a channel or its ring");
+}
+
+void xrt_channel_lock(xrt_channel* channel) {
+  if (!is_narrow(channel)) lock_acquire(&channel->senders.lock);
+  lock_acquire(is_narrow(channel) ? &channel->hub.lock : &channel->receivers.lock);
+}
+
+void xrt_channel_unlock(xrt_channel* channel) {
+  if (!is_narrow(channel)) lock_release(&channel->receivers.lock);
+  lock_release(is_narrow(channel) ? &channel->hub.lock : &channel->senders.lock);
+}
+
+void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
+  xrt_channel_lock(channel);
+  queue_leave(&channel->hub.waiters[direction], node);
+  channel->hub.registered--;
+  xrt_channel_unlock(channel);
+}
+
+size_t xrt_channel_count(const xrt_channel* channel) {
+  // If the receivers' count is the same before and after the senders' is read, the difference was
+  // true at that instant. The loads pair with ring_advance(), and the unlock after it is the full
+  // fence that puts a finished call before them.
+  for (;;) {
+    size_t received = atomic_load(&channel->receivers.moved);
+    size_t sent = atomic_load(&channel->senders.moved);
+    if (atomic_load(&channel->receivers.moved) == received) return sent - received;
+  }
+}
+
+XRT_COLD bool xrt_channel_describe(const void* subject, size_t index, xrt_wait_info* info) {
+  const xrt_side* side = subject;
+  const xrt_channel* channel = side->direction == XRT_SEND
+                                   ? container_of(side, xrt_channel, senders)
+                                   : container_of(side, xrt_channel, receivers);
+  *info = (xrt_wait_info){.operation = side->direction == XRT_SEND ? "send on" : "receive on",
+                          .kind = XRT_WAITS_FOR_CHANNEL,
+                          .object = channel,
+                          .name = load_acquire(&channel->name),  // Pairs with xrtChannelSetName().
+                          .count = xrt_channel_count(channel),
+                          .capacity = channel->capacity};
+  return index == 0;
+}

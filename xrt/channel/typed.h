@@ -1,0 +1,78 @@
+// Channels whose item type and direction the compiler checks, in C and in C++.
+//
+//   XRT_CHANNEL_TYPE(points, struct point);
+//
+// declares `points_sender` and `points_receiver`, which are one pointer each and are passed by
+// value; `points`, which holds the two as Sender and Receiver and the untyped Channel; and
+// `points_create(capacity)`, whose Channel is NULL on failure and is freed by xrtChannelDestroy().
+//
+// A wrong direction fails to compile with "no member named 'CanSend'" (or 'CanRecv'), and a wrong
+// type with an error that names both pointer types. Values are copied as bytes. Each macro
+// evaluates its arguments once, unless it says otherwise.
+
+#ifndef XRT_CHANNEL_TYPED_H_
+#define XRT_CHANNEL_TYPED_H_
+
+#include "xrt/channel/value.h"
+
+#define XRT_FEATURE_CHANNEL_TYPED 1
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` and `type` are not expressions.
+
+// See above. `Item` exists only for its type.
+#define XRT_CHANNEL_TYPE(name, type)                                          \
+  typedef union {                                                             \
+    xchannel* CanSend;                                                        \
+    type* Item;                                                               \
+  } name##_sender;                                                            \
+  typedef union {                                                             \
+    xchannel* CanRecv;                                                        \
+    type* Item;                                                               \
+  } name##_receiver;                                                          \
+  typedef struct {                                                            \
+    xchannel* Channel;                                                        \
+    name##_sender Sender;                                                     \
+    name##_receiver Receiver;                                                 \
+  } name;                                                                     \
+  __attribute__((unused)) static inline name name##_create(size_t capacity) { \
+    xchannel* channel = xrtChannelCreateSized(sizeof(type), capacity);        \
+    name ends = {channel, {channel}, {channel}};                              \
+    return ends;                                                              \
+  }                                                                           \
+  struct name##_requires_a_semicolon
+
+// Declares `variable`, of the item `type`, and runs the statement that follows for each value until
+// the channel is closed and drained. Blocks the thread. Evaluates `receiver` each time round.
+#define XRT_CHANNEL_FOR(type, variable, receiver) \
+  for (type variable; XRT_CHANNEL_RECV(receiver, &variable, XRT_DEADLINE_NEVER, NULL) == XWAIT_OK;)
+
+// The same in a coroutine, where cancellation ends it too. Needs xrt/cosched/value.h.
+#define XRT_CHANNEL_FOR_AWAIT(type, variable, receiver) \
+  for (type variable; XRT_CHANNEL_RECV_AWAIT(receiver, &variable, XRT_DEADLINE_NEVER) == XWAIT_OK;)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+// `pointer`, provided that it points to the end's item type: only such pointers can be subtracted.
+// Use it to give a typed array to the batch calls.
+#define XRT_CHANNEL_ITEMS(end, pointer) ((void)sizeof((end).Item - (pointer)), (pointer))
+
+// xrtChannelSendValue(), xrtChannelRecvValue() and xrtChannelClose() for the ends.
+#define XRT_CHANNEL_SEND(sender, value, deadline, token) \
+  xrtChannelSendValue((sender).CanSend, XRT_CHANNEL_ITEMS(sender, value), deadline, token)
+#define XRT_CHANNEL_RECV(receiver, out, deadline, token) \
+  xrtChannelRecvValue((receiver).CanRecv, XRT_CHANNEL_ITEMS(receiver, out), deadline, token)
+#define XRT_CHANNEL_CLOSE(sender) xrtChannelClose((sender).CanSend)
+
+// Their Await forms, which need xrt/cosched/value.h.
+#define XRT_CHANNEL_SEND_AWAIT(sender, value, deadline) \
+  xrtChannelSendValueAwait((sender).CanSend, XRT_CHANNEL_ITEMS(sender, value), deadline)
+#define XRT_CHANNEL_RECV_AWAIT(receiver, out, deadline) \
+  xrtChannelRecvValueAwait((receiver).CanRecv, XRT_CHANNEL_ITEMS(receiver, out), deadline)
+
+// Their select cases, which need xrt/select/value.h.
+#define XRT_CHANNEL_CASE_SEND(sender, value) \
+  xrtChannelCaseSendValue((sender).CanSend, XRT_CHANNEL_ITEMS(sender, value))
+#define XRT_CHANNEL_CASE_RECV(receiver, out) \
+  xrtChannelCaseRecvValue((receiver).CanRecv, XRT_CHANNEL_ITEMS(receiver, out))
+
+#endif  // XRT_CHANNEL_TYPED_H_

@@ -1,0 +1,160 @@
+// Simulations and dumps.
+
+#include <unistd.h>
+
+#include <set>
+
+#include "xrt/cosched/dump.h"
+#include "xrt/cosched/io.h"
+#include "xrt/cosched/select.h"
+#include "xrt/cosched/sim.h"
+#include "xrt/testing/channel.h"
+#include "xrt/testing/coroutine.h"
+
+namespace xrt_testing {
+namespace {
+
+constexpr xdeadline kStart = 1000 * kMillisecond;
+
+std::string Dump(xcosched* sched) {
+  char* text = nullptr;
+  size_t size = 0;
+  FILE* out = open_memstream(&text, &size);
+  EXPECT_TRUE(xrtCoSchedDump(sched, out));
+  fclose(out);
+  return std::unique_ptr<char, void (*)(void*)>(text, free).get();
+}
+
+TEST(Sim, ItsClockIsVirtualWhileItRuns) {
+  Scheduler sched(xrtCoSchedCreateSim(1));
+  Channel channel;
+  sched.Spawn([&] {
+    void* out;
+    EXPECT_EQ(xrtMonotonicNow(), kStart);
+    EXPECT_EQ(xrtCoSleep(kHour), XWAIT_OK);
+    EXPECT_EQ(xrtChannelRecvAwaitFor(channel, &out, kHour), XWAIT_TIMEOUT);
+    EXPECT_EQ(xrtChannelRecvFor(channel, &out, kHour), XWAIT_TIMEOUT);
+    EXPECT_EQ(xrtMonotonicNow(), kStart + 3 * kHour * kMillisecond);
+  });
+  EXPECT_EQ(xrtCoSchedPollFor(sched, 0), XWAIT_OK);
+  EXPECT_EQ(xrtCoSchedPollFor(sched, kHour - 1), XWAIT_TIMEOUT);
+  sched.Run();
+  xdeadline real = xrtMonotonicNow();
+  WaitUntil([&] { return xrtMonotonicNow() != real; });
+}
+
+TEST(Sim, SleepersWakeInTheOrderOfTheirDeadlines) {
+  Scheduler sched(xrtCoSchedCreateSim(1));
+  int woken = 0;
+  for (int i = 0; i < 101; i++) {
+    sched.Spawn([&, rank = i * 37 % 101] {
+      xrtCoSleep(1 + rank);
+      EXPECT_EQ(woken++, rank);
+    });
+  }
+  sched.Run();
+}
+
+TEST(Sim, BusyCoroutinesStarveNoTimer) {
+  Scheduler sched(xrtCoSchedCreateSim(1));
+  bool done = false;
+  sched.Spawn([&] { done = xrtCoSleep(1) == XWAIT_OK; });
+  sched.Spawn([&] {
+    while (!done) xrtCoYield();
+  });
+  sched.Run();
+}
+
+std::string Trace(uint64_t seed, int parties, int selects) {
+  Scheduler sched(xrtCoSchedCreateSim(seed));
+  Channel closed;
+  xrtChannelClose(closed);
+  std::vector<xchannelcase> cases(3, xrtChannelCaseSend(closed, nullptr));
+  std::string trace;
+  for (int party = 0; party < parties; party++) {
+    sched.Spawn([&, party] {
+      trace += static_cast<char>('a' + party);
+      for (int i = 0; i < selects; i++, xrtCoYield())
+        trace += std::to_string(xrtChannelSelectAwait(cases.data(), 3).Index);
+    });
+  }
+  sched.Run();
+  return trace;
+}
+
+TEST(Sim, ASeedReplaysExactlyAndSeedsCoverEveryOrderAndChoice) {
+  std::set<std::string> orders, choices;
+  for (uint64_t seed = 0; seed < 60; seed++) {
+    std::string trace = Trace(seed, 4, 5);
+    Thread([&] { EXPECT_EQ(Trace(seed, 4, 5), trace); }).Join();
+    orders.insert(Trace(seed, 3, 0));
+    choices.insert(Trace(seed, 1, 1));
+  }
+  EXPECT_EQ(orders.size(), 6U);
+  EXPECT_EQ(choices.size(), 3U);
+}
+
+TEST(Sim, ADeadlockFailsTheRunAndTheDumpShowsIt) {
+  Scheduler sched(xrtCoSchedCreateSim(1));
+  Channel ping, pong(1, {1});
+  xrtChannelSetName(ping, "ping");
+  xrtChannelSetName(pong, "pong");
+  void* out;
+  sched.Spawn([&] { xrtChannelRecvAwait(ping, &out); }, Named("left"));
+  sched.Spawn([&] { xrtChannelSendAwait(pong, nullptr); }, Named("right"));
+  EXPECT_FAILS(xrtCoSchedRun(sched), false, XERR_STATE);
+  EXPECT_EQ(Dump(sched),
+            "2 coroutines\n"
+            "#1 \"left\": receive on channel \"ping\" (0/0); no deadline\n"
+            "#2 \"right\": send on channel \"pong\" (1/1); no deadline\n");
+  xrtCoSchedClose(sched);
+  sched.Run();
+}
+
+TEST(Dump, ShowsEveryKindOfWaitAndKeepsNamesAsText) {
+  Scheduler sched(xrtCoSchedCreateSim(1));
+  Channel jobs(2), unnamed;
+  xrtChannelSetName(jobs, "jobs");
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  void* out;
+  xchannelcase cases[] = {xrtChannelCaseRecv(jobs, &out), xrtChannelCaseNone(),
+                          xrtChannelCaseSend(unnamed, nullptr)};
+  xcoro* sleeper = sched.Spawn([] { xrtCoSleep(950); }, Named("größe %s \"q\"\n"));
+  sched.Spawn([&] { xrtCoJoin(sleeper); });
+  xcoro* parked = sched.Spawn([] { xrtCoShield(true), xrtCoParkFor(5); });
+  sched.Spawn([&] { xrtChannelSelectAwait(cases, 3); });
+  sched.Spawn([&] { xrtCoFdWaitReadable(ends[0], XRT_DEADLINE_NEVER); });
+  sched.Spawn([] {});
+  sched.Settle();
+  xrtCoCancel(parked);
+  std::string dump;
+  sched.Spawn([&] {
+    sched.Spawn([] {});
+    dump = Dump(sched);
+    xrtCoSchedClose(sched);
+  });
+  sched.Run();
+  size_t address = dump.find("0x");
+  ASSERT_NE(address, std::string::npos);
+  dump.replace(address, dump.find(' ', address) - address, "ADDRESS");
+  EXPECT_EQ(dump, R"(7 coroutines
+#1 "größe %s \"q\"\x0a": sleep; deadline in 950 ms
+#2: join #1 "größe %s \"q\"\x0a"; no deadline
+#3: park; deadline in 5 ms; cancelled; shielded
+#4: select: receive on channel "jobs" (0/2), nothing, send on channel ADDRESS (0/0); no deadline
+#5: read from descriptor )" +
+                      std::to_string(ends[0]) + "; no deadline\n#7: running\n#8: ready\n");
+  for (int fd : ends) close(fd);
+}
+
+TEST(Dump, ReportsABadStream) {
+  Scheduler sched;
+  FILE* full = fopen("/dev/full", "w");
+  EXPECT_FAILS(xrtCoSchedDump(sched, full), false, XERR_IO);
+  EXPECT_FAILS(xrtCoSchedDump(sched, nullptr), false, XERR_ARGUMENT);
+  fclose(full);
+}
+
+}  // namespace
+}  // namespace xrt_testing

@@ -1,0 +1,66 @@
+// What waiting for descriptors needs from the operating system. Back ends: poller_epoll.c and
+// poller_portable.c. A call that fails has set the last error.
+
+#ifndef XRT_COSCHED_INTERNAL_POLLER_H_
+#define XRT_COSCHED_INTERNAL_POLLER_H_
+
+#include <errno.h>
+#include <limits.h>
+
+#include "xrt/wait/internal/error.h"
+#include "xrt/wait/internal/limit.h"
+
+typedef enum { XRT_READ, XRT_WRITE } xrt_interest;
+
+// Sets of interests.
+enum { XRT_READABLE = 1 << XRT_READ, XRT_WRITABLE = 1 << XRT_WRITE };
+
+typedef struct xrt_poller xrt_poller;
+
+// A descriptor that has become ready. An error or a hang-up readies it for everything.
+typedef struct {
+  int fd;  // -1 stands for the bell.
+  unsigned ready;
+} xrt_poll_event;
+
+enum { XRT_MAX_POLL_EVENTS = 256 };
+
+xrt_poller* xrt_poller_open(void);
+void xrt_poller_close(xrt_poller* poller);
+
+// Asks for one event when `fd` is ready for any of `interests`, in place of what was asked before.
+bool xrt_poller_arm(xrt_poller* poller, int fd, unsigned interests);
+
+// Takes that back.
+void xrt_poller_disarm(xrt_poller* poller, int fd);
+
+// Sleeps until there is an event, a signal or the deadline. Returns how many events, or -1.
+int xrt_poller_wait(xrt_poller* poller, xrt_poll_event events[XRT_MAX_POLL_EVENTS],
+                    xdeadline deadline);
+
+// The bell is an event from the time it is rung, by any thread, until it is hushed.
+void xrt_poller_ring(xrt_poller* poller);
+void xrt_poller_hush(xrt_poller* poller);
+
+// A descriptor that is readable while there is an event or the alarm has passed, or -1.
+int xrt_poller_share(xrt_poller* poller);
+
+// Sets that alarm.
+void xrt_poller_set_alarm(xrt_poller* poller, xdeadline deadline);
+
+// Sets XERR_IO from errno, which it leaves as it is, and returns false.
+XRT_INLINE bool fail_io(const char* call) {
+  xrt_set_error(XERR_IO, errno, call);
+  return false;
+}
+
+// The timeout for poll(), rounded up.
+XRT_INLINE int milliseconds_until(xdeadline deadline) {
+  if (deadline == XRT_DEADLINE_NEVER) return -1;
+  int64_t left = deadline == 0 ? 0 : deadline - xrtMonotonicNow();
+  if (left <= 0) return 0;
+  int64_t milliseconds = (left - 1) / XRT_MILLISECOND + 1;
+  return milliseconds < INT_MAX ? (int)milliseconds : INT_MAX;
+}
+
+#endif  // XRT_COSCHED_INTERNAL_POLLER_H_

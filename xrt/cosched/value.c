@@ -1,0 +1,14 @@
+#include "xrt/cosched/value.h"
+
+#include "xrt/channel/internal/items.h"
+#include "xrt/cosched/internal/await.h"
+
+xwaitresult xrtChannelSendValueAwait(xchannel* channel, const void* value, xdeadline deadline) {
+  if (!check_in_coroutine()) return XWAIT_ERROR;
+  return xrt_channel_move_value(channel, XRT_SEND, value, deadline, XRT_COROUTINE);
+}
+
+xwaitresult xrtChannelRecvValueAwait(xchannel* channel, void* out, xdeadline deadline) {
+  if (!check_in_coroutine()) return XWAIT_ERROR;
+  return xrt_channel_move_value(channel, XRT_RECV, out, deadline, XRT_COROUTINE);
+}

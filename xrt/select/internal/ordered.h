@@ -1,0 +1,9 @@
+#ifndef XRT_SELECT_INTERNAL_ORDERED_H_
+#define XRT_SELECT_INTERNAL_ORDERED_H_
+
+#include "xrt/select/internal/engine.h"
+
+// The first ready case wins.
+extern const xrt_policy xrt_ordered;
+
+#endif  // XRT_SELECT_INTERNAL_ORDERED_H_
