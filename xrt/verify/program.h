@@ -1,0 +1,45 @@
+// A scenario written as data: channels, and for each party a list of calls. Any such program is a
+// valid test. When nothing more can happen, the calls that still sleep are recorded as stuck and
+// the channels are closed and emptied; the whole history then has to be linearizable.
+
+#ifndef XRT_VERIFY_PROGRAM_H_
+#define XRT_VERIFY_PROGRAM_H_
+
+#include <functional>
+
+#include "xrt/cancel/cancel.h"
+#include "xrt/verify/history.h"
+
+namespace xrt_verify {
+
+// The spelling. Those up to kBatch have one case; a batch is of two items.
+enum class Api { kPointer, kValue, kBatch, kSelect, kPriority, kClose, kCancel, kCount };
+
+// A token cancels calls that are made kWithToken or kAwait.
+enum class Who { kThread, kWithToken, kAwait };
+
+enum class Patience { kForever, kTry, kDeadline };
+
+struct Call {
+  Api api;
+  std::vector<Case> cases = {};  // The values to send are filled in when it runs.
+  Who who = Who::kThread;
+  Patience patience = Patience::kForever;
+};
+
+struct Program {
+  std::vector<Model> channels;
+  std::vector<std::vector<Call>> parties;
+  int seeds = 1;  // How many of select's random sequences to try.
+
+  // Inside the explorer.
+  void Run() const;
+  std::string Name() const;
+};
+
+// Inside the explorer: runs `body` in a coroutine of a new scheduler, under a child of `token`.
+void InCoroutine(xcancel* token, const std::function<void()>& body);
+
+}  // namespace xrt_verify
+
+#endif  // XRT_VERIFY_PROGRAM_H_
