@@ -39,7 +39,7 @@ def xrt_benchmark(name, deps):
         testonly = True,
         srcs = [name + ".cc"],
         target_compatible_with = HOST_ONLY + UNSANITIZED,
-        deps = deps + ["@google_benchmark//:benchmark", "@google_benchmark//:benchmark_main"],
+        deps = deps + ["//xrt/bench", "@google_benchmark//:benchmark", "@google_benchmark//:benchmark_main"],
     )
 
 def back_end(name, portable, linux = None, x86_64 = None, aarch64 = None):

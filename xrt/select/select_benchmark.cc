@@ -1,0 +1,57 @@
+#include <random>
+
+#include "xrt/bench/bench.h"
+#include "xrt/select/select.h"
+
+namespace xrt_bench {
+namespace {
+
+// Cases that are all idle, in no order of address.
+class IdleCases {
+ public:
+  explicit IdleCases(size_t count) : channels_(count) {
+    for (xchannel& channel : channels_) {
+      xrtChannelInit(&channel, 0);
+      cases.push_back(xrtChannelCaseRecv(&channel, &out_));
+    }
+    std::shuffle(cases.begin(), cases.end(), std::mt19937(1));
+  }
+  ~IdleCases() {
+    for (xchannel& channel : channels_) xrtChannelUnit(&channel);
+  }
+
+  std::vector<xchannelcase> cases;
+
+ private:
+  std::vector<xchannel> channels_;
+  void* out_ = nullptr;
+};
+
+void OneReadyCase(benchmark::State& state) {
+  IdleCases set(state.range(0));
+  xrtChannelClose(set.cases[0].Channel);
+  while (state.KeepRunning()) xrtChannelSelect(set.cases.data(), set.cases.size());
+}
+BENCHMARK(OneReadyCase)->Arg(2)->Arg(8)->Arg(64);
+
+void GrowthOfATry(benchmark::State& state) {
+  Growth(state, [](size_t size) {
+    IdleCases set(size);
+    return Nanoseconds([&] { xrtChannelSelectTry(set.cases.data(), size); });
+  });
+}
+BENCHMARK(GrowthOfATry)->Iterations(1);
+
+// The CPU time of registering on every channel, sleeping and timing out.
+void GrowthOfBlocking(benchmark::State& state) {
+  Growth(state, [](size_t size) {
+    IdleCases set(size);
+    double before = CpuNanoseconds();
+    xrtChannelSelectFor(set.cases.data(), size, 10);
+    return CpuNanoseconds() - before;
+  });
+}
+BENCHMARK(GrowthOfBlocking)->Iterations(1);
+
+}  // namespace
+}  // namespace xrt_bench
