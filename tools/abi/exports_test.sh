@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# "<" is a promised function that is no longer exported; ">" is an export that is not on the list.
+set -euo pipefail
+
+diff <(sed '/^typedef/,$d' tools/abi/promised.c | grep -oE 'xrt[A-Z][A-Za-z]*' | sort) \
+  <(nm -D --defined-only tools/install/libxrt.so.0 | awk '{ print $3 }' | sort)
