@@ -87,8 +87,7 @@ static void deliver(client* to, message* line) {
 
 static void tell(client* to, const char* text) {
   message* line = compose(text, strlen(text));
-  deliver(to, line);
-  release(line, NULL);
+  if (xrtChannelTrySend(to->outbox, line) != XCHANNEL_OK) free(line);
 }
 
 static void broadcast(const char* text, size_t size) {

@@ -112,13 +112,14 @@ static void* report(void* unused) {
   bool on_terminal = isatty(STDERR_FILENO);
   const char* erase = on_terminal ? "\r\033[K" : "";
   xdeadline progress_due = on_terminal ? xrtDeadlineAfter(PROGRESS_MS) : XRT_DEADLINE_NEVER;
-  void* item;
-  xchannelcase cases[] = {xrtChannelCaseRecv(results, &item), xrtChannelCaseRecv(errors, &item)};
-  for (size_t open = 2, files = 0; open > 0;) {
+  bool open[] = {true, true};
+  for (size_t files = 0; open[0] || open[1];) {
+    void* item;
+    xchannelcase cases[] = {open[0] ? xrtChannelCaseRecv(results, &item) : xrtChannelCaseNone(),
+                            open[1] ? xrtChannelCaseRecv(errors, &item) : xrtChannelCaseNone()};
     xchannelselectresult chosen = xrtChannelSelectAwaitUntil(cases, 2, progress_due);
     if (chosen.Result == XCHANNEL_CLOSED) {
-      cases[chosen.Index] = xrtChannelCaseNone();
-      open--;
+      open[chosen.Index] = false;
     } else if (chosen.Result == XCHANNEL_OK) {
       job* done = item;
       if (done->error) fprintf(stderr, "%swc: %s: %s\n", erase, done->path, strerror(done->error));

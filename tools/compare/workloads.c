@@ -171,10 +171,11 @@ static void* spawn_waves(void* channel) {
 /* Starts the workload's tasks and returns the sum that they must add up to. */
 static size_t launch(const char* name) {
   if (strcmp(name, "flow") == 0 || strcmp(name, "timed") == 0) {
+    size_t expected = producers * triangle(messages / producers);
     for (size_t i = 0; i < producers; i++) start(produce_then_close, channels[0]);
     for (size_t i = 0; i < consumers; i++)
       start(name[0] == 'f' ? consume : consume_timed, channels[0]);
-    return producers * triangle(messages / producers);
+    return expected;
   }
   if (strcmp(name, "solo") == 0) {
     start(ping, channels[0]);
@@ -221,6 +222,7 @@ int main(int argc, char** argv) {
   consumers = strtoul(argv[3], NULL, 10);
   capacity = strtoul(argv[4], NULL, 10);
   messages = strtoul(argv[5], NULL, 10);
+  if (producers == 0) return 2;
 
   double began = now_ns();
   if (strncmp(argv[1], "co-", 3) == 0) sched = xrtCoSchedCreate();

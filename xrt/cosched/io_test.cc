@@ -163,7 +163,8 @@ TEST_F(Io, BusyCoroutinesStarveNoDescriptor) {
   bool done = false;
   sched_.Spawn([&] { done = Read() == XWAIT_OK; });
   sched_.Spawn([&] {
-    for (Poke(); !done;) xrtCoYield();
+    Poke();
+    while (!done) xrtCoYield();
   });
   sched_.Run();
 }

@@ -13,14 +13,14 @@ static void reorder(xcosched* sched) {
       simulation->clock += BUSY_SWITCHES * XRT_MICROSECOND;
   }
   xrt_run_queue* ready = &sched->ready;
-  uint32_t count = 1;
-  for (const xcoro* each = ready->first->next; each && count < CANDIDATES; each = each->next)
-    count++;
-  uint32_t position = random_below(count);
-  if (position == 0) return;
-  xcoro* before = ready->first;
-  while (--position) before = before->next;
-  xcoro* chosen = before->next;
+  xcoro *before = NULL, *chosen = NULL;
+  uint32_t seen = 1;
+  for (xcoro* each = ready->first; each->next && seen < CANDIDATES; each = each->next) {
+    if (random_below(++seen) != 0) continue;
+    before = each;
+    chosen = each->next;
+  }
+  if (!chosen) return;
   before->next = chosen->next;
   if (ready->last == chosen) ready->last = before;
   chosen->next = ready->first;

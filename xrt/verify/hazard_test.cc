@@ -123,7 +123,7 @@ TEST(HazardDeathTest, ARaceInsideACoroutineIsCaught) {
         written.store(true, std::memory_order_relaxed);
       });
       while (!written.load(std::memory_order_relaxed)) xrtCoYield();
-      shared = 2;
+      shared = shared + 1;
     });
   };
   EXPECT_DEATH(race(), "data race");

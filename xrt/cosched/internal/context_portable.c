@@ -23,13 +23,12 @@ void xrt_context_switch(void** from, void* to) {
   volatile bool resumed = false;
   *from = &here;
   getcontext(&here);
-  if (resumed) {
-    *from = NULL;
-    return;
+  if (!resumed) {
+    resumed = true;
+    ((ucontext_t*)to)->uc_sigmask = here.uc_sigmask;
+    setcontext(to);
   }
-  resumed = true;
-  ((ucontext_t*)to)->uc_sigmask = here.uc_sigmask;
-  setcontext(to);
+  *from = NULL;
 }
 
 void xrt_context_jump(void* to) {

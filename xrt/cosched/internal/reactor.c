@@ -112,15 +112,16 @@ static xrt_reactor* reactor_of(xcosched* sched) {
   return xrt_self.reactors = sched->reactor = self;
 }
 
-static bool make_slot(xrt_reactor* self, int fd) {
-  if ((size_t)fd < self->slot_count) return true;
+// Returns NULL with XERR_MEMORY.
+static slot* slot_of(xrt_reactor* self, int fd) {
+  if ((size_t)fd < self->slot_count) return &self->slots[fd];
   size_t count = 2 * (size_t)fd + 1;
   slot* slots = xrt_realloc(self->slots, count * sizeof *slots, "out of memory for a descriptor");
-  if (!slots) return false;
+  if (!slots) return NULL;
   memset(slots + self->slot_count, 0, (count - self->slot_count) * sizeof *slots);
   self->slots = slots;
   self->slot_count = count;
-  return true;
+  return &slots[fd];
 }
 
 static bool describe(const void* subject, size_t index, xrt_wait_info* info) {
@@ -134,8 +135,8 @@ xwaitresult xrt_reactor_wait(int fd, xrt_interest interest, xdeadline deadline) 
   xwaitresult result = xrt_wait_verdict(waiter->interrupt, &limit);
   if (result != XWAIT_OK) return result;
   xrt_reactor* self = reactor_of(xrt_self.sched);
-  if (!self || !make_slot(self, fd)) return XWAIT_ERROR;
-  slot* entry = &self->slots[fd];
+  slot* entry = self ? slot_of(self, fd) : NULL;
+  if (!entry) return XWAIT_ERROR;
   if (entry->waiters[interest] && waiter_is_armed(entry->waiters[interest])) {
     return fail_wait(XERR_STATE,
                      "another coroutine already waits for this descriptor in this direction");
