@@ -41,15 +41,42 @@ def build(crates: Path | None) -> dict[str, Path]:
 
     go = CACHE / "go-tools/bin/go"
     if not go.exists():
-        run("micromamba", "create", "-qy", "-p", go.parent.parent, "-c", "conda-forge", "go-nocgo=1.26")
-    run("env", "CGO_ENABLED=0", go, "build", "-buildvcs=false", "-o", CACHE / "go", ".", cwd=HERE / "go")
+        run(
+            "micromamba",
+            "create",
+            "-qy",
+            "-p",
+            go.parent.parent,
+            "-c",
+            "conda-forge",
+            "go-nocgo=1.26",
+        )
+    run(
+        "env",
+        "CGO_ENABLED=0",
+        go,
+        "build",
+        "-buildvcs=false",
+        "-o",
+        CACHE / "go",
+        ".",
+        cwd=HERE / "go",
+    )
 
     crate = shutil.copytree(HERE / "crossbeam", CACHE / "crossbeam", dirs_exist_ok=True)
-    source = ['--config=source.crates-io.replace-with="local"', f'--config=source.local.directory="{crates}"']
+    source = [
+        '--config=source.crates-io.replace-with="local"',
+        f'--config=source.local.directory="{crates}"',
+    ]
     run("cargo", "build", "-q", "--release", *(source if crates else []), cwd=crate)
     locked = (crate / "Cargo.lock").read_text().split('name = "crossbeam-channel"')[1].split('"')[1]
     print(f"{run(go, 'version').split()[2]}, crossbeam-channel {locked}\n")
-    return {"xrt": CACHE / "static", "shared": CACHE / "shared", "Go": CACHE / "go", "crossbeam": crate / "target/release/compare"}
+    return {
+        "xrt": CACHE / "static",
+        "shared": CACHE / "shared",
+        "Go": CACHE / "go",
+        "crossbeam": crate / "target/release/compare",
+    }
 
 
 def measure(program: Path, workload: list[str], cores: int) -> list[float]:
@@ -65,14 +92,17 @@ def compare(programs: dict[str, Path], line: str, rounds: int) -> Row:
     *workload, cores = line.split()
     kind, senders, receivers, capacity, _ = workload
     threads_only = not kind.startswith("co-") and kind != "values"
-    samples: dict[str, list[float]] = {name: [] for name in programs if threads_only or name != "crossbeam"}
+    samples: dict[str, list[float]] = {
+        name: [] for name in programs if threads_only or name != "crossbeam"
+    }
     for _round in range(rounds):
         for name, times in samples.items():
             times.append(measure(programs[name], workload, int(cores))[0])
     medians = {name: statistics.median(times) for name, times in samples.items()}
     fastest = min((peer for peer in PEERS if peer in medians), key=medians.__getitem__)
     return Row(
-        f"{kind} {senders}→{receivers}, capacity {capacity}" + (", one core" if cores == "1" else ""),
+        f"{kind} {senders}→{receivers}, capacity {capacity}"
+        + (", one core" if cores == "1" else ""),
         medians,
         median_ratio(samples[fastest], samples["xrt"]),
         median_ratio(samples["shared"], samples["xrt"]),
@@ -92,7 +122,9 @@ def chart(rows: list[Row]) -> str:
         '<text x="10" y="20" font-weight="bold">Speed of xrt over the faster of Go and crossbeam</text>',
     ]
     for tick in (0.5, 1, 2, 4, 8, 16):
-        parts.append(f'<path d="M{x(tick)} 32V{bottom}" stroke="{"#333" if tick == 1 else "#ddd"}"/>')
+        parts.append(
+            f'<path d="M{x(tick)} 32V{bottom}" stroke="{"#333" if tick == 1 else "#ddd"}"/>'
+        )
         parts.append(f'<text x="{x(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}x</text>')
     for index, row in enumerate(rows):
         y, end = 47 + 22 * index, x(row.speedup)
@@ -120,7 +152,9 @@ def main() -> None:
         print(f"| {row.name} | {' | '.join(cells)} | {row.speedup:.1f}x |", flush=True)
     print(f"\nGeometric mean: {statistics.geometric_mean(row.speedup for row in rows):.2f}x")
     costs = [row.shared_cost for row in rows]
-    print(f"Shared over static: {statistics.geometric_mean(costs):.2f} on average, {max(costs):.2f} at worst")
+    print(
+        f"Shared over static: {statistics.geometric_mean(costs):.2f} on average, {max(costs):.2f} at worst"
+    )
     args.chart.write_text(chart(rows), encoding="utf-8")
 
     print("\n| A million parked | Seconds | Bytes each | MiB afterwards |\n|---|---:|---:|---:|")
