@@ -30,8 +30,8 @@ XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_move(xrt_channel* channel, void*
   return move_checked(channel, operand, limit, caller, direction, false);
 }
 
-XRT_NOINLINE xwaitresult xrt_pointer_rouse_and_succeed(xrt_lock* lock) {
-  lock_rouse(lock);
+XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_succeed(xrt_lock* lock) {
+  xrt_lock_release_contended(lock);
   return XWAIT_OK;
 }
 

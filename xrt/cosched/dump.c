@@ -66,8 +66,8 @@ static bool pin(xrt_waiter* waiter) {
 }
 
 static void unpin(xrt_waiter* waiter) {
-  atomic_fetch_and(&waiter->state, ~(uint32_t)XRT_PINNED);  // Pairs with the next claim.
-  xrt_futex_wake(&waiter->state, INT_MAX);
+  uint32_t state = load_relaxed(&waiter->state) & ~(uint32_t)XRT_PINNED;
+  xrt_futex_store_and_wake(&waiter->state, state, INT_MAX, NULL);  // Pairs with the next claim.
 }
 
 static void print_line(FILE* out, xcoro* coroutine, xdeadline now) {

@@ -8,10 +8,12 @@ static void signal_and_release(xcosched* sched) {
   // Pairs with the scheduler's compare-and-swap before it sleeps.
   uint32_t before = atomic_exchange(&mailbox->signal, XRT_MAIL);
   if (before == XRT_POLLING) sched->reactor_ops->ring(sched->reactor);
-  lock_release(&mailbox->lock);
-  if (before != XRT_DOZING) return;
-  xrt_self.habits.has_roused = true;
-  xrt_futex_wake(&mailbox->signal, 1);
+  if (before == XRT_DOZING) {
+    xrt_self.habits.has_roused = true;
+    lock_release_and_wake(&mailbox->lock, &mailbox->signal);
+  } else {
+    lock_release(&mailbox->lock);
+  }
 }
 
 void xrt_mailbox_wake(xcoro* coroutine) {

@@ -26,7 +26,7 @@ static xwaitresult event_park(xrt_waiter* waiter, xdeadline deadline) {
 }
 
 static void event_wake(xrt_waiter* waiter) {
-  if (thread_finish(waiter)) xrtEventSet(event_of(waiter));
+  if (!thread_finish(waiter)) xrtEventSet(event_of(waiter));
 }
 
 xchannelselectresult xrt_select_on_thread(xrt_cases set, xrt_limit limit, xrt_interrupt* interrupt,

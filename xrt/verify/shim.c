@@ -21,8 +21,11 @@ bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadlin
   return xrt_verify_sleep((const void*)word, expected, deadline);
 }
 
-void xrt_futex_wake(_Atomic uint32_t* word, int count) {
+void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
+                              _Atomic uint32_t* also) {
+  atomic_exchange(word, value);
   xrt_verify_wake((const void*)word, count);
+  if (also) xrt_verify_wake((const void*)also, count);
 }
 
 // One more look for each wait: further ones would find nothing that this one cannot.

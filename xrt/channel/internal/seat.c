@@ -2,13 +2,16 @@
 
 static xwaitresult leave(xrt_channel* channel, xrt_transfer* transfer, uint32_t state) {
   _Atomic uint32_t* seat = &channel->hub.seats[transfer->direction];
-  bool served = (state & ~(uint32_t)XRT_SEAT_WATCHED) == XRT_SEAT_SERVED;
+  uint32_t unwatched = state & ~(uint32_t)XRT_SEAT_WATCHED;
+  bool served = unwatched == XRT_SEAT_SERVED;
   if (served && transfer->direction == XRT_RECV) {
     transfer_copy(transfer, seat_item(channel, XRT_RECV), 1);
   }
   transfer->moved = served;
   // Our last touch of the channel. Pairs with the next sitter's load, and with xrt_seats_clear().
-  if (atomic_exchange(seat, XRT_SEAT_EMPTY) & XRT_SEAT_WATCHED) xrt_futex_wake(seat, 1);
+  if (!atomic_compare_exchange_strong(seat, &unwatched, XRT_SEAT_EMPTY)) {
+    xrt_futex_store_and_wake(seat, XRT_SEAT_EMPTY, 1, NULL);
+  }
   return served ? XWAIT_OK : transfer_closed(transfer);
 }
 
@@ -52,7 +55,7 @@ void xrt_seats_close(xrt_channel* channel) {
 
 bool xrt_seats_clear(xrt_channel* channel) {
   for (_Atomic uint32_t* seat = channel->hub.seats; seat < channel->hub.seats + 2; seat++) {
-    // The load pairs with the exchange in leave().
+    // The load pairs with the update in leave().
     for (uint32_t state; (state = atomic_load(seat)) != XRT_SEAT_EMPTY;) {
       if (state == XRT_SEAT_WAITING) return false;
       if (!atomic_compare_exchange_strong(seat, &state, state | XRT_SEAT_WATCHED)) continue;

@@ -17,7 +17,10 @@ int xrt_os_processors(void);
 // for no reason.
 bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadline);
 
-// Wakes up to `count` sleepers. Never reads `*word`, which may have been freed.
-void xrt_futex_wake(_Atomic uint32_t* word, int count);
+// Exchanges `*word` for `value`, which is below 2,048, and wakes up to `count` of its sleepers and
+// as many of `also`'s, unless that is NULL. It is one call because whoever sees the value may free
+// both words, and Valgrind objects to a system call that names a freed one.
+void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
+                              _Atomic uint32_t* also);
 
 #endif  // XRT_WAIT_INTERNAL_OS_H_

@@ -9,12 +9,11 @@
 #include "xrt/wait/internal/limit.h"
 #include "xrt/wait/internal/os.h"
 
-// Returns the error number, or 0.
-static int futex(_Atomic uint32_t* word, int operation, uint32_t value,
-                 const struct timespec* deadline) {
+// Returns the error number, or 0. What the last three arguments mean depends on the operation.
+static int futex(_Atomic uint32_t* word, int operation, uint32_t value, uintptr_t limit,
+                 _Atomic uint32_t* other, uint32_t bits) {
   int saved = errno;
-  long result = syscall(SYS_futex, word, operation, value, deadline, NULL, FUTEX_BITSET_MATCH_ANY);
-  int error = result < 0 ? errno : 0;
+  int error = syscall(SYS_futex, word, operation, value, limit, other, bits) < 0 ? errno : 0;
   errno = saved;
   return error;
 }
@@ -23,11 +22,17 @@ bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadlin
   // The bitset form takes an absolute monotonic time, so a signal cannot restart the timeout.
   struct timespec until = timespec_of(deadline);
   return futex(word, FUTEX_WAIT_BITSET_PRIVATE, expected,
-               deadline == XRT_DEADLINE_NEVER ? NULL : &until) != ETIMEDOUT;
+               deadline == XRT_DEADLINE_NEVER ? 0 : (uintptr_t)&until, NULL,
+               FUTEX_BITSET_MATCH_ANY) != ETIMEDOUT;
 }
 
-void xrt_futex_wake(_Atomic uint32_t* word, int count) {
-  futex(word, FUTEX_WAKE_PRIVATE, (uint32_t)count, NULL);
+void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
+                              _Atomic uint32_t* also) {
+  atomic_fetch_or(word, 0);  // Shows ThreadSanitizer the ordering of the kernel's exchange.
+  // The kernel wakes at the first address, and at the second if its old value passes the test.
+  int test = also ? FUTEX_OP_CMP_GE : FUTEX_OP_CMP_LT;
+  futex(also ? also : word, FUTEX_WAKE_OP_PRIVATE, (uint32_t)count, (uintptr_t)count, word,
+        FUTEX_OP(FUTEX_OP_SET, value, test, 0));
 }
 
 int xrt_os_processors(void) {

@@ -77,7 +77,8 @@ bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadlin
   return error != ETIMEDOUT;
 }
 
-void xrt_futex_wake(_Atomic uint32_t* word, int count) {
+// Never reads `*word`.
+static void wake(const _Atomic uint32_t* word, int count) {
   bucket* home = lock_bucket(word);
   for (sleeper* other = home->sleepers; other && count > 0; other = other->next) {
     if (other->word != word) continue;
@@ -86,6 +87,13 @@ void xrt_futex_wake(_Atomic uint32_t* word, int count) {
     count--;
   }
   pthread_mutex_unlock(&home->mutex);
+}
+
+void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
+                              _Atomic uint32_t* also) {
+  atomic_exchange(word, value);
+  wake(word, count);
+  if (also) wake(also, count);
 }
 
 int xrt_os_processors(void) {

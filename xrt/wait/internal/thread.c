@@ -33,7 +33,7 @@ xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
 }
 
 static bool futex_sleep(xrt_waiter* waiter, xdeadline deadline) {
-  // The load pairs with thread_finish().
+  // The load pairs with futex_wake().
   for (uint32_t state; !((state = load_acquire(&waiter->state)) & XRT_WOKEN);) {
     if (xrt_self.virtual_clock && deadline != XRT_DEADLINE_NEVER) {
       *xrt_self.virtual_clock = deadline;  // No other thread takes part, so nothing can come first.
@@ -49,9 +49,9 @@ static xwaitresult futex_park(xrt_waiter* waiter, xdeadline deadline) {
 }
 
 static void futex_wake(xrt_waiter* waiter) {
-  if (!thread_finish(waiter)) return;
+  if (thread_finish(waiter)) return;
   xrt_self.habits.has_roused = true;
-  xrt_futex_wake(&waiter->state, 1);
+  xrt_futex_store_and_wake(&waiter->state, XRT_CLAIMED | XRT_WOKEN, 1, NULL);
 }
 
 const xrt_parker xrt_futex_parker = {futex_park, futex_wake};

@@ -24,13 +24,14 @@ XRT_INLINE bool thread_lingers(xrt_waiter* waiter, xrt_limit* limit, xrt_backoff
 }
 
 // The two halves of any thread's parker. `sleep` returns true once the thread has been roused, and
-// false at the deadline. The winner must rouse the thread if thread_finish() returns true.
+// false at the deadline. If thread_finish() fails, the thread sleeps, and the winner must rouse it.
 xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
                             bool (*sleep)(xrt_waiter* waiter, xdeadline deadline));
 
 XRT_INLINE bool thread_finish(xrt_waiter* waiter) {
+  uint32_t awake = XRT_CLAIMED;
   // Pairs with every read of XRT_WOKEN: it publishes the outcome and the value.
-  return atomic_exchange(&waiter->state, XRT_CLAIMED | XRT_WOKEN) & XRT_ASLEEP;
+  return atomic_compare_exchange_strong(&waiter->state, &awake, XRT_CLAIMED | XRT_WOKEN);
 }
 
 #endif  // XRT_WAIT_INTERNAL_THREAD_H_
