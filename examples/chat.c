@@ -14,6 +14,7 @@
 
 #include <errno.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -178,7 +179,11 @@ static void converse(client* self) {
 static void* serve(void* fd) {
   client self = {
       .fd = (int)(intptr_t)fd, .outbox = xrtChannelCreate(OUTBOX), .reader = xrtCoCurrent()};
-  self.outbox&& xrtChannelSetDrop(self.outbox, release, NULL) ? converse(&self) : complain();
+  if (self.outbox && xrtChannelSetDrop(self.outbox, release, NULL)) {
+    converse(&self);
+  } else {
+    complain();
+  }
   xrtChannelDestroy(self.outbox);
   xrtCoFdClose(self.fd);
   return NULL;
@@ -226,7 +231,9 @@ static void listen_on(uint16_t port) {
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
   listener = socket(AF_INET, SOCK_STREAM, 0);
+  // Connections inherit TCP_NODELAY. The writers gather lines themselves, and need no help.
   require(listener >= 0 &&
+          setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
           setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
           bind(listener, (struct sockaddr*)&address, size) == 0 &&
           listen(listener, SOMAXCONN) == 0 &&
