@@ -93,8 +93,10 @@ xwaitresult xrt_channel_attempt(xrt_channel* channel, xrt_transfer* transfer) {
 // A thread that waits for the ring without registering keeps the other side on its fast path.
 static xwaitresult linger(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
                           xrt_waiter* waiter) {
-  if (load_relaxed(&side_of(channel, transfer->direction)->patient)) {
-    xrt_backoff_hold(channel->capacity);
+  const xrt_side* side = side_of(channel, transfer->direction);
+  if (load_relaxed(&side->patient) &&
+      load_relaxed(&side->limit) - load_relaxed(&side->moved) < transfer->count) {
+    xrt_backoff_hold(channel->capacity / transfer->count);
   }
   for (;;) {
     xwaitresult result = xrt_channel_attempt(channel, transfer);
