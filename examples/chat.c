@@ -93,10 +93,11 @@ static void tell(client* to, const char* text) {
 
 static void broadcast(const char* text, size_t size) {
   message* line = compose(text, size);
-  line->references = (size_t)shard_count;
   for (int i = 0; i < shard_count; i++) {
-    if (xrtChannelSendAwait(shards[i].inbox, line) != XWAIT_OK) release(line, NULL);
+    line->references++;
+    if (xrtChannelSendAwait(shards[i].inbox, line) != XWAIT_OK) line->references--;
   }
+  release(line, NULL);
 }
 
 static void* dispatch(void* data) {

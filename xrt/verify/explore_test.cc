@@ -144,6 +144,11 @@ TEST_F(Explorer, ATryAndAPrioritySelectSeeOneInstant) {
     Exhaust(2, {{{2}, {2}}, {{poll}, {send0, send1}}});
     Exhaust(2, {{{2}, {2, {7}}}, {{poll}, {send0, recv1}}});
   }
+  // One value is always there, but it dodges a first look by appearances and a second under locks.
+  Call poll = {Api::kSelect, {kRecv, kRecv1}, Who::kThread, Patience::kTry};
+  Program dodge = {{{2}, {2, {7}}}, {{poll}, {send0, recv1}, {send1, recv0}, {send0, recv1}}};
+  Scenario scenario = [&] { dodge.Run(); };
+  Check(dodge.Name(), scenario, [&] { return Sample(scenario, 0, 100000); });
 }
 
 TEST_F(Explorer, RandomProgramsUnderRandomSchedules) {

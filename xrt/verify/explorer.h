@@ -40,7 +40,7 @@ Report Replay(const Scenario& scenario, const std::string& schedule);
 
 // The rest is for use inside a scenario.
 
-void Start(std::function<void()> party);
+void Start(std::function<void()> body);
 
 // Returns once no other party can run: each has ended, or sleeps without a deadline.
 void AwaitQuiet();

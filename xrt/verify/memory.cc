@@ -238,6 +238,10 @@ char* xrt_verify_map(size_t size) {
   return maps[maps_used++];
 }
 
+void xrt_verify_exchange(void* word, uint32_t value) {
+  Update(static_cast<uint32_t*>(word), __ATOMIC_SEQ_CST, true, [=](uint32_t) { return value; });
+}
+
 // The build renames the library's calls of libc to these.
 
 int xrt_verify_munmap(void* /*pages*/, size_t /*size*/) { return 0; }

@@ -22,6 +22,7 @@ void xrt_verify_wake(const void* word, int count);
 
 // From memory.cc.
 char* xrt_verify_map(size_t size);
+void xrt_verify_exchange(void* word, uint32_t value);
 
 #ifdef __cplusplus
 }

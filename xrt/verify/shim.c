@@ -23,7 +23,7 @@ bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadlin
 
 void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
                               _Atomic uint32_t* also) {
-  atomic_exchange(word, value);
+  xrt_verify_exchange((void*)word, value);
   xrt_verify_wake((const void*)word, count);
   if (also) xrt_verify_wake((const void*)also, count);
 }

@@ -174,7 +174,8 @@ static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_
 xchannelselectresult xrt_select(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                 const xrt_policy* policy) {
   if (!xrt_check_cases(set) || !limit_check(limit)) return XRT_SELECT_FAILED;
-  xrt_choice choice = policy->choose(set, false);
-  if (choice.outcome == XWAIT_TIMEOUT) choice = choose_later(set, limit, waiter, policy);
+  bool is_try = limit_is_try(limit) && !waiter->interrupt;
+  xrt_choice choice = policy->choose(set, is_try);
+  if (choice.outcome == XWAIT_TIMEOUT && !is_try) choice = choose_later(set, limit, waiter, policy);
   return select_result(choice);
 }
