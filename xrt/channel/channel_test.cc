@@ -164,6 +164,31 @@ TEST(Channel, CountStaysWithinTheCapacityUnderTraffic) {
   }
 }
 
+// A processor may hold a store back while later loads go ahead. A send that has returned must count
+// all the same, or "send, then see whether the receiver sleeps" would lose wake-ups.
+TEST(Channel, ASendThatHasReturnedIsCountedOnEveryProcessor) {
+  enum { kSends = 500000 };
+  Channel channel(kSends);
+  std::atomic<size_t> looks = 0;
+  std::vector<size_t> looks_begun, counts;  // After each send; at each look.
+  Thread sender([&] {
+    while (looks == 0) std::this_thread::yield();
+    for (int i = 0; i < kSends; i++) {
+      xrtChannelTrySend(channel, nullptr);
+      looks_begun.push_back(looks);
+    }
+  });
+  while (counts.empty() || counts.back() < kSends) {
+    looks++;
+    counts.push_back(xrtChannelCount(channel));
+    if (counts.size() % 1024 == 0) std::this_thread::yield();
+  }
+  sender.Join();
+  for (size_t i = 0; i < kSends && looks_begun[i] < counts.size(); i++) {
+    ASSERT_GT(counts[looks_begun[i]], i);
+  }
+}
+
 TEST(Channel, DrainTakesWhatWasBufferedAndItsCallbackMaySend) {
   Channel channel(3, {1, 2, 3});
   auto resend = [](void* item, void* self) {

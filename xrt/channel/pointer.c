@@ -31,7 +31,7 @@ XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_move(xrt_channel* channel, void*
 }
 
 XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_succeed(xrt_lock* lock) {
-  xrt_lock_release_contended(lock);
+  xrt_lock_release_and_wake(lock, NULL);
   return XWAIT_OK;
 }
 
@@ -42,8 +42,8 @@ XRT_NOINLINE bool xrt_pointer_meet_slot(xrt_channel* channel, xrt_direction dire
   memcpy(direction == XRT_SEND ? channel->ring : own, direction == XRT_SEND ? own : channel->ring,
          sizeof own);
   store_relaxed(&side->limit, moved + 1);
-  store_release(&side->moved, moved + 1);  // Pairs with ring_limit().
-  lock_release(&channel->hub.lock);
+  ring_publish(side, moved + 1, false);
+  xrt_channel_unlock(channel);
   return true;
 }
 
@@ -51,7 +51,7 @@ static XRT_NOINLINE xwaitresult meet(xrt_channel* channel, void* operand, xrt_li
                                      xrt_caller caller, xrt_direction direction) {
   void* item = operand;
   void* own = direction == XRT_SEND ? &item : operand;
-  lock_acquire(&channel->hub.lock);
+  xrt_channel_lock(channel);
   if (meet_peer(channel, direction, own, waiter_wake) ||
       (channel->capacity && !channel->hub.streaming &&
        xrt_pointer_meet_slot(channel, direction, own)))

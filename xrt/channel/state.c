@@ -11,7 +11,7 @@ void xrtChannelClose(xchannel* channel) {
   if (!load_relaxed(&hub->closed)) {
     channel_note_arrival(self, XRT_RECV);
     channel_note_arrival(self, XRT_SEND);
-    store_release(&hub->closed, true);  // Pairs with xrtChannelIsClosed().
+    atomic_store(&hub->closed, true);  // Pairs with xrtChannelIsClosed().
   }
   hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_RECV], XWAIT_CLOSED, &wakes);
   hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_SEND], XWAIT_CLOSED, &wakes);
@@ -24,7 +24,7 @@ size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
   if (!xrt_check_pointer_channel(channel)) return 0;
   xrt_channel* self = channel_in(channel);
   // Later values, a blocked sender's among them, are numbered from `end` and stay.
-  size_t end = ring_limit(self, XRT_RECV);
+  size_t end = xrt_side_count(&self->senders);
   size_t drained = 0;
   for (bool more = true; more;) {
     void* item = NULL;
@@ -48,7 +48,7 @@ bool xrtChannelReset(xchannel* channel) {
   xrt_channel* self = channel_in(channel);
   xrt_channel_lock(self);
   bool idle = self->hub.registered == 0 && xrtChannelCount(channel) == 0;
-  if (idle) store_relaxed(&self->hub.closed, false);
+  if (idle) atomic_store(&self->hub.closed, false);
   xrt_channel_unlock(self);
   return idle || fail(XERR_AGAIN, "the channel holds a value or has a waiter");
 }

@@ -13,16 +13,13 @@ static XRT_NOINLINE xwaitresult await_peer(xrt_channel* channel, void* operand, 
   xrt_transfer transfer = {direction, direction == XRT_SEND ? (char*)&item : operand, sizeof item,
                            1, 0};
   xrt_node node;
-  if (unlikely(limit_passed(&limit) || interrupt_is_raised(waiter->interrupt))) {
+  if (unlikely(limit_passed(&limit) || !coroutine_waiter_arm(waiter))) {
     return xrt_pointer_unlock_and_move(channel, operand, limit, XRT_COROUTINE, direction,
                                        &channel->hub.lock);
   }
-  coroutine_waiter_open(waiter);
   register_transfer(channel, &transfer, waiter, &node);
-  lock_release(&channel->hub.lock);  // Also the fence that coroutine_waiter_is_cancelled() needs.
-  xwaitresult outcome =
-      coroutine_waiter_is_cancelled(waiter) ? XWAIT_CANCELLED : coroutine_park(waiter, limit.value);
-  return finish_transfer(channel, &transfer, &node, outcome);
+  lock_release(&channel->hub.lock);
+  return finish_transfer(channel, &transfer, &node, coroutine_park(waiter, limit.value));
 }
 
 XRT_INLINE xwaitresult meet(xrt_channel* channel, void* operand, xrt_limit limit,

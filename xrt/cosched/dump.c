@@ -66,8 +66,7 @@ static bool pin(xrt_waiter* waiter) {
 }
 
 static void unpin(xrt_waiter* waiter) {
-  uint32_t state = load_relaxed(&waiter->state) & ~(uint32_t)XRT_PINNED;
-  xrt_futex_store_and_wake(&waiter->state, state, INT_MAX, NULL);  // Pairs with the next claim.
+  xrt_futex_add_and_wake(&waiter->state, -XRT_PINNED, INT_MAX, NULL);  // Pairs with the next claim.
 }
 
 static void print_line(FILE* out, xcoro* coroutine, xdeadline now) {

@@ -10,7 +10,7 @@ static void signal_and_release(xcosched* sched) {
   if (before == XRT_POLLING) sched->reactor_ops->ring(sched->reactor);
   if (before == XRT_DOZING) {
     xrt_self.habits.has_roused = true;
-    lock_release_and_wake(&mailbox->lock, &mailbox->signal);
+    xrt_lock_release_and_wake(&mailbox->lock, &mailbox->signal);
   } else {
     lock_release(&mailbox->lock);
   }

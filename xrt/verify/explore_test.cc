@@ -114,6 +114,26 @@ TEST_F(Explorer, StreamsKeepTheirOrderAndTheirCount) {
   }
 }
 
+TEST_F(Explorer, WhatACountHasShownIsThereToTake) {
+  Call count = {Api::kCount, {kRecv}};
+  for (auto [own, other] : {std::pair{kRecv, kSend}, std::pair{kSend, kRecv}}) {
+    Call peer = {Api::kPointer, {other}};
+    for (Api api : {Api::kPointer, Api::kBatch, Api::kSelect, Api::kPriority}) {
+      Call take = {api, {own}, Who::kThread, Patience::kTry};
+      Exhaust(2, {{own.sends ? Full(2) : Model{2}}, {{peer, peer}, {count, take, count}}});
+    }
+  }
+}
+
+TEST_F(Explorer, RivalsForTheLastSlotLeaveTheCountRight) {
+  for (Case only : {kSend, kRecv}) {
+    Call rival = {Api::kPointer, {only}, Who::kThread, Patience::kTry};
+    for (const Call& other : {rival, kClose}) {
+      Exhaust(2, {{{2, {7}}}, {{rival}, {other}, {{Api::kCount, {kRecv}}}}});
+    }
+  }
+}
+
 TEST_F(Explorer, CrossedSelects) {
   for (size_t capacity : kCapacities) {
     for (Who who : {Who::kThread, Who::kAwait}) {

@@ -62,10 +62,11 @@ class Chooser {
 };
 
 struct Party {
-  enum { kReady, kAsleep, kAwaitingQuiet, kEnded } state;
+  enum { kReady, kAsleep, kNapping, kAwaitingQuiet, kEnded } state;
   std::function<void()> body;
   void* context;
-  const void* word;  // That it sleeps on.
+  const void* word;   // That it sleeps on.
+  uint32_t expected;  // A nap lasts while the word is this.
   int64_t deadline;
   bool quiet;
   char self[512];
@@ -103,9 +104,19 @@ void Tick() {
   }
 }
 
+void EndNaps() {
+  for (Party* party = parties; party < parties + party_count; party++) {
+    if (party->state == Party::kNapping &&
+        *static_cast<const uint32_t*>(party->word) != party->expected) {
+      party->state = Party::kReady;
+    }
+  }
+}
+
 // Lets any party run. `reads_clock` makes a tick matter even if nobody sleeps on a deadline.
 void Schedule(bool reads_clock) {
   if (++steps > kMaxSteps) Fail("livelock: the run does not end");
+  EndNaps();
   for (;;) {
     int options[kMaxParties + 1], count = 0;
     bool stays = parties[running].state == Party::kReady, tick_matters = reads_clock;
@@ -199,6 +210,7 @@ void Start(std::function<void()> body) {
                     xrt_context_make(stacks[child], kStackSize, PartyMain),
                     nullptr,
                     0,
+                    0,
                     false,
                     {}};
   running = self;
@@ -280,6 +292,14 @@ extern "C" bool xrt_verify_sleep(const void* word, uint32_t expected, int64_t de
     if (!self.word) return true;
   }
   return false;
+}
+
+extern "C" void xrt_verify_nap(const void* word, uint32_t expected) {
+  Party& self = parties[running];
+  self.state = Party::kNapping;
+  self.word = word;
+  self.expected = expected;
+  Schedule(false);
 }
 
 extern "C" void xrt_verify_wake(const void* word, int count) {

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <optional>
+
 #include "xrt/testing/channel.h"
 #include "xrt/testing/coroutine.h"
 #include "xrt/xrt.h"
@@ -28,6 +30,33 @@ const bool kWorkedBeforeMain = Exercise();
 
 TEST(Hazard, WorksInAStaticInitializer) { EXPECT_TRUE(kWorkedBeforeMain); }
 
+// Until here the process has had one thread, and the library has made no atomic updates.
+TEST(Hazard, TheFirstThreadStartsWhileCoroutinesWait) {
+  enum { kEach = 2000 };
+  Channel ring(4), rendezvous;
+  Scheduler sched;
+  std::optional<Thread> first;
+  auto produce = [&](auto send) {
+    for (int i = 0; i < kEach; i++) send(ring, Item(1)), send(rendezvous, Item(1));
+  };
+  int received = 0;
+  for (xchannel* channel : std::initializer_list<xchannel*>{ring, rendezvous}) {
+    sched.Spawn([&, channel] {
+      void* out;
+      for (int i = 0; i < 3 * kEach; i++) {
+        received += xrtChannelRecvAwait(channel, &out) == XWAIT_OK && out == Item(1);
+      }
+    });
+  }
+  sched.Spawn([&] {
+    produce(xrtChannelSendAwait);
+    first.emplace([&] { produce(xrtChannelSend); });
+    produce(xrtChannelSendAwait);
+  });
+  sched.Run();
+  EXPECT_EQ(received, 6 * kEach);
+}
+
 TEST(Hazard, WorksInThreadLocalDestructors) {
   static std::atomic<int> worked;
   struct Late {
@@ -45,23 +74,34 @@ TEST(Hazard, WorksInThreadLocalDestructors) {
   EXPECT_EQ(worked, 3);
 }
 
-TEST(Hazard, WorksInTheChildOfAForkWhileAnotherThreadWaits) {
-  Channel busy, own(1, {7});
-  Scheduler sched;
-  sched.Spawn([] { xrtCoSleep(1); });
-  Thread other([&] { xrtChannelSend(busy, nullptr); });
-  busy.AwaitWaiters(1);
-  other.WaitUntilAsleep();
+bool HoldsInAChild(const std::function<bool()>& claim) {
   pid_t child = fork();
   if (child == 0) {
-    bool worked = Exercise() && own.Drain() == Numbers{7} && xrtCoSchedRun(sched);
-    execl(worked ? "/bin/true" : "/bin/false", "child", nullptr);  // No checker counts our leaks.
+    execl(claim() ? "/bin/true" : "/bin/false", "child", nullptr);  // No checker counts our leaks.
     _exit(1);
   }
   int status = -1;
   waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+  return status == 0;
+}
+
+TEST(Hazard, WorksInTheChildOfAForkWhileAnotherThreadWaits) {
+  Channel busy, own(1, {7});
+  Thread other([&] { xrtChannelSend(busy, nullptr); });
+  busy.AwaitWaiters(1);
+  other.WaitUntilAsleep();
+  EXPECT_TRUE(HoldsInAChild([&] { return Exercise() && own.Drain() == Numbers{7}; }));
   xrtChannelClose(busy);
+}
+
+TEST(Hazard, TheChildOfAForkRunsTheCoroutinesThatItInherits) {
+#ifdef XRT_THREAD_SANITIZER
+  GTEST_SKIP() << "ThreadSanitizer records no ordering in a child that inherits one of its fibers";
+#endif
+  Scheduler sched;
+  bool ran = false;
+  sched.Spawn([&] { ran = xrtCoSleep(1) == XWAIT_OK; });
+  EXPECT_TRUE(HoldsInAChild([&] { return xrtCoSchedRun(sched) && ran; }));
   sched.Run();
 }
 

@@ -238,11 +238,14 @@ char* xrt_verify_map(size_t size) {
   return maps[maps_used++];
 }
 
-void xrt_verify_exchange(void* word, uint32_t value) {
-  Update(static_cast<uint32_t*>(word), __ATOMIC_SEQ_CST, true, [=](uint32_t) { return value; });
+void xrt_verify_add(void* word, uint32_t amount) {
+  Update(static_cast<uint32_t*>(word), __ATOMIC_SEQ_CST, true,
+         [=](uint32_t old) { return old + amount; });
 }
 
-// The build renames the library's calls of libc to these.
+// The build renames the library's uses of libc to these.
+
+char xrt_verify_single_threaded = 0;  // The parties stand for threads.
 
 int xrt_verify_munmap(void* /*pages*/, size_t /*size*/) { return 0; }
 

@@ -18,11 +18,12 @@ void xrt_verify_become(uint64_t party, uint64_t seed);
 // From explorer.cc.
 int64_t xrt_verify_now(void);
 bool xrt_verify_sleep(const void* word, uint32_t expected, int64_t deadline);
+void xrt_verify_nap(const void* word, uint32_t expected);
 void xrt_verify_wake(const void* word, int count);
 
 // From memory.cc.
 char* xrt_verify_map(size_t size);
-void xrt_verify_exchange(void* word, uint32_t value);
+void xrt_verify_add(void* word, uint32_t amount);
 
 #ifdef __cplusplus
 }

@@ -21,9 +21,12 @@ bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadlin
   return xrt_verify_sleep((const void*)word, expected, deadline);
 }
 
-void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
-                              _Atomic uint32_t* also) {
-  xrt_verify_exchange((void*)word, value);
+void xrt_futex_nap(_Atomic uint32_t* word, uint32_t expected) {
+  xrt_verify_nap((const void*)word, expected);
+}
+
+void xrt_futex_add_and_wake(_Atomic uint32_t* word, int amount, int count, _Atomic uint32_t* also) {
+  xrt_verify_add((void*)word, (uint32_t)amount);
   xrt_verify_wake((const void*)word, count);
   if (also) xrt_verify_wake((const void*)also, count);
 }

@@ -47,14 +47,22 @@ void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_n
   xrt_channel_unlock(channel);
 }
 
+XRT_NOINLINE size_t xrt_side_count(const xrt_side* side) {
+  for (;;) {
+    uint32_t seen = lock_peek(&side->lock);
+    size_t moved = atomic_load(&side->moved);  // Pairs with ring_publish().
+    if ((seen & XRT_LOCK_NOTE) != moving_from(moved)) return moved;
+    if (lock_peek(&side->lock) == seen) return moved + 1;
+  }
+}
+
 size_t xrt_channel_count(const xrt_channel* channel) {
   // If the receivers' count is the same before and after the senders' is read, the difference was
-  // true at that instant. The loads pair with ring_advance(), and the unlock after it is the full
-  // fence that puts a finished call before them.
+  // true at that instant.
   for (;;) {
-    size_t received = atomic_load(&channel->receivers.moved);
-    size_t sent = atomic_load(&channel->senders.moved);
-    if (atomic_load(&channel->receivers.moved) == received) return sent - received;
+    size_t received = xrt_side_count(&channel->receivers);
+    size_t sent = xrt_side_count(&channel->senders);
+    if (xrt_side_count(&channel->receivers) == received) return sent - received;
   }
 }
 

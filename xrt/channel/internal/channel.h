@@ -11,6 +11,10 @@
 // first. The hub is written only with the channel locked, so either side's lock is enough to read
 // it. A narrow channel has too few slots for its sides to work apart, and uses the hub's lock for
 // everything.
+//
+// Counts. A call takes effect by a fence, so that it is seen without a lock once it has returned.
+// On the fast path that is the taking of the side's lock, with a note that one item is moving;
+// elsewhere it is the store of the count.
 
 #ifndef XRT_CHANNEL_INTERNAL_CHANNEL_H_
 #define XRT_CHANNEL_INTERNAL_CHANNEL_H_
@@ -132,11 +136,16 @@ XRT_INLINE void channel_note_arrival(xrt_channel* channel, xrt_direction directi
   store_release(arrivals, load_relaxed(arrivals) + 1);  // Pairs with channel_version().
 }
 
+// The note on a side's lock while its count is about to go up by one from `moved`.
+XRT_INLINE uint32_t moving_from(size_t moved) { return 4 + moved % 2 * 4; }
+
+// The side's count, with the item that is noted as moving. Needs no lock.
+size_t xrt_side_count(const xrt_side* side);
+
 // Grows whenever a call in `direction` may have become ready. Needs no lock.
 XRT_INLINE size_t channel_version(xrt_channel* channel, xrt_direction direction) {
-  // The loads pair with ring_advance() and channel_note_arrival().
-  return load_acquire(&side_of(channel, opposite(direction))->moved) +
-         load_acquire(&channel->hub.arrivals[direction]);
+  return xrt_side_count(side_of(channel, opposite(direction))) +
+         load_acquire(&channel->hub.arrivals[direction]);  // Pairs with channel_note_arrival().
 }
 
 // With the channel locked: queues the node of an armed waiter.

@@ -35,7 +35,7 @@ XRT_INLINE xwaitresult pointer_move(xchannel* storage, void* operand, xrt_limit 
       (sending || is_good_output(storage, operand))) {
     xrt_channel* channel = channel_in(storage);
     xrt_lock* lock = &side_of(channel, direction)->lock;
-    if (likely(channel->kind == XRT_WIDE_OF_POINTERS) && likely(lock_try(lock))) {
+    if (likely(channel->kind == XRT_WIDE_OF_POINTERS) && ring_note_one(channel, direction)) {
       void* item = operand;
       xrt_transfer transfer = {direction, sending ? (char*)&item : operand, sizeof item, 1, 0};
       if (likely(ring_move_one(channel, transfer)))

@@ -49,7 +49,7 @@ XRT_INLINE xwaitresult transfer_closed(const xrt_transfer* transfer) {
   return XWAIT_CLOSED;
 }
 
-// How far a side's count may go. The load pairs with the store in ring_advance(): the slots that
+// How far a side's count may go. The load pairs with ring_publish(): the slots that
 // the other side has filled or emptied are then ours.
 XRT_INLINE size_t ring_limit(xrt_channel* channel, xrt_direction direction) {
   return load_acquire(&side_of(channel, opposite(direction))->moved) +
@@ -73,9 +73,15 @@ XRT_INLINE size_t ring_look(xrt_channel* channel, xrt_direction direction, size_
   return ours;
 }
 
+// Stores a side's count, with a fence unless the move is noted on its lock. Pairs with
+// ring_limit().
+XRT_INLINE void ring_publish(xrt_side* side, size_t moved, bool is_noted) {
+  is_noted ? store_release(&side->moved, moved) : store_fenced(&side->moved, moved);
+}
+
 // With the side's lock held: moves `count` items, out of the `ours` that the ring allows.
 XRT_INLINE void ring_advance(xrt_channel* channel, xrt_transfer* transfer, size_t count,
-                             size_t ours) {
+                             size_t ours, bool is_noted) {
   enum { AHEAD = 6 * XRT_CACHE_LINE };
   xrt_side* side = side_of(channel, transfer->direction);
   size_t size = transfer->size;
@@ -98,7 +104,7 @@ XRT_INLINE void ring_advance(xrt_channel* channel, xrt_transfer* transfer, size_
     copy_across(transfer, skip + first, ring, wrapped);
   }
   transfer->moved += count;
-  store_release(&side->moved, moved);  // Pairs with ring_limit().
+  ring_publish(side, moved, is_noted);
 }
 
 // With the side's lock held: whether the ring is all that a call in `direction` has to deal with.
@@ -107,26 +113,36 @@ XRT_INLINE bool ring_suffices(const xrt_channel* channel, xrt_direction directio
                 queue_is_empty(&channel->hub.waiters[opposite(direction)]));
 }
 
-// The fast path of a channel that is not narrow, with the side's lock held. False says nothing.
+// The fast path of a channel that is not narrow has two steps, and one atomic update. The first
+// takes the side's lock, if it is certain that an item can move, with a note that one does.
+XRT_INLINE bool ring_note_one(xrt_channel* channel, xrt_direction direction) {
+  xrt_side* side = side_of(channel, direction);
+  uint32_t seen = lock_peek(&side->lock);
+  size_t moved = load_relaxed(&side->moved);
+  if (unlikely(load_relaxed(&side->limit) == moved) &&
+      (load_relaxed(&side->patient) || ring_limit(channel, direction) == moved)) {
+    return false;
+  }
+  return ring_suffices(channel, direction) &&
+         likely(lock_try_unchanged(&side->lock, seen, moving_from(moved)));
+}
+
+// The second moves it. It makes sure again, since the lock's count of turns can wrap.
 XRT_INLINE bool ring_move_one(xrt_channel* channel, xrt_transfer transfer) {
   xrt_side* side = side_of(channel, transfer.direction);
   if (!ring_suffices(channel, transfer.direction)) return false;
   size_t moved = load_relaxed(&side->moved);
   size_t ours = load_relaxed(&side->limit) - moved;
-  if (unlikely(ours == 0) &&
-      (load_relaxed(&side->patient) || !(ours = ring_look(channel, transfer.direction, moved)))) {
-    return false;
-  }
-  ring_advance(channel, &transfer, 1, ours);
+  if (unlikely(ours == 0) && !(ours = ring_look(channel, transfer.direction, moved))) return false;
+  ring_advance(channel, &transfer, 1, ours, true);
   return true;
 }
 
-// The same, taking the lock if nobody has it.
+// Both steps. False says nothing.
 XRT_INLINE bool ring_try_one(xrt_channel* channel, xrt_transfer transfer) {
-  xrt_lock* lock = &side_of(channel, transfer.direction)->lock;
-  if (unlikely(!lock_try(lock))) return false;
+  if (!ring_note_one(channel, transfer.direction)) return false;
   bool moved = ring_move_one(channel, transfer);
-  lock_release(lock);
+  lock_release(&side_of(channel, transfer.direction)->lock);
   return moved;
 }
 

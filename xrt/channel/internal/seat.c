@@ -2,15 +2,15 @@
 
 static xwaitresult leave(xrt_channel* channel, xrt_transfer* transfer, uint32_t state) {
   _Atomic uint32_t* seat = &channel->hub.seats[transfer->direction];
-  uint32_t unwatched = state & ~(uint32_t)XRT_SEAT_WATCHED;
-  bool served = unwatched == XRT_SEAT_SERVED;
+  state &= ~(uint32_t)XRT_SEAT_WATCHED;
+  bool served = state == XRT_SEAT_SERVED;
   if (served && transfer->direction == XRT_RECV) {
     transfer_copy(transfer, seat_item(channel, XRT_RECV), 1);
   }
   transfer->moved = served;
   // Our last touch of the channel. Pairs with the next sitter's load, and with xrt_seats_clear().
-  if (!atomic_compare_exchange_strong(seat, &unwatched, XRT_SEAT_EMPTY)) {
-    xrt_futex_store_and_wake(seat, XRT_SEAT_EMPTY, 1, NULL);
+  if (!atomic_compare_exchange_strong(seat, &state, XRT_SEAT_EMPTY)) {
+    xrt_futex_add_and_wake(seat, XRT_SEAT_EMPTY - (int)state, 1, NULL);
   }
   return served ? XWAIT_OK : transfer_closed(transfer);
 }
@@ -26,7 +26,7 @@ xwaitresult xrt_seat_sit(xrt_channel* channel, xrt_transfer* transfer, xrt_backo
   if (direction == XRT_SEND) memcpy(seat_item(channel, XRT_SEND), transfer->data, sizeof(void*));
   channel_note_arrival(channel, opposite(direction));
   store_relaxed(seat, XRT_SEAT_WAITING);
-  lock_release(&channel->hub.lock);
+  xrt_channel_unlock(channel);
 
   // The loads pair with seat_serve() and xrt_seats_close().
   uint32_t state;
@@ -34,14 +34,14 @@ xwaitresult xrt_seat_sit(xrt_channel* channel, xrt_transfer* transfer, xrt_backo
          xrt_backoff_step(backoff, XRT_BACKOFF_SEAT)) {
   }
   if (state == XRT_SEAT_WAITING) {
-    lock_acquire(&channel->hub.lock);
+    xrt_channel_lock(channel);
     state = load_relaxed(seat);
     if (state == XRT_SEAT_WAITING) {
       store_relaxed(seat, XRT_SEAT_EMPTY);
       channel->hub.streaming = false;
       return XWAIT_TIMEOUT;
     }
-    lock_release(&channel->hub.lock);
+    xrt_channel_unlock(channel);
   }
   return leave(channel, transfer, state);
 }
@@ -59,9 +59,9 @@ bool xrt_seats_clear(xrt_channel* channel) {
     for (uint32_t state; (state = atomic_load(seat)) != XRT_SEAT_EMPTY;) {
       if (state == XRT_SEAT_WAITING) return false;
       if (!atomic_compare_exchange_strong(seat, &state, state | XRT_SEAT_WATCHED)) continue;
-      lock_release(&channel->hub.lock);  // The sitter may be waiting for it, to get up.
+      xrt_channel_unlock(channel);  // The sitter may be waiting for it, to get up.
       xrt_futex_wait(seat, state | XRT_SEAT_WATCHED, XRT_DEADLINE_NEVER);
-      lock_acquire(&channel->hub.lock);
+      xrt_channel_lock(channel);
     }
   }
   return true;

@@ -10,7 +10,7 @@ static XRT_NOINLINE bool through_ring(xrt_channel* channel, xrt_transfer* transf
   size_t ours = load_relaxed(&side->limit) - moved;
   size_t wanted = transfer->count - transfer->moved;
   if (ours < wanted) ours = ring_look(channel, transfer->direction, moved);
-  if (ours) ring_advance(channel, transfer, min_size(ours, wanted), ours);
+  if (ours) ring_advance(channel, transfer, min_size(ours, wanted), ours, false);
   return ours != 0;
 }
 
@@ -75,11 +75,25 @@ static XRT_NOINLINE xwaitresult exchange_and_unlock(xrt_channel* channel, xrt_tr
   return result;
 }
 
+// With the side's lock held: whether the ring has all that the transfer can get. An item that the
+// other side has noted as moving already counts, and is usually a moment away.
+static bool ring_is_current(xrt_channel* channel, const xrt_transfer* transfer) {
+  const xrt_side* side = side_of(channel, transfer->direction);
+  if (load_relaxed(&side->limit) - load_relaxed(&side->moved) >= transfer->count) return true;
+  const xrt_side* other = side_of(channel, opposite(transfer->direction));
+  size_t noted = xrt_side_count(other);
+  for (xrt_backoff backoff = {0}; load_relaxed(&other->moved) == noted - 1;) {
+    if (!xrt_backoff_step(&backoff, XRT_BACKOFF_GLANCE)) return false;
+  }
+  return true;
+}
+
 xwaitresult xrt_channel_attempt(xrt_channel* channel, xrt_transfer* transfer) {
   if (!is_narrow(channel)) {
     xrt_lock* lock = &side_of(channel, transfer->direction)->lock;
     lock_acquire(lock);
-    bool suffices = ring_suffices(channel, transfer->direction);
+    bool suffices =
+        ring_suffices(channel, transfer->direction) && ring_is_current(channel, transfer);
     bool moved = suffices && through_ring(channel, transfer);
     lock_release(lock);
     if (suffices) return moved ? XWAIT_OK : XWAIT_TIMEOUT;

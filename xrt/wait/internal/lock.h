@@ -1,33 +1,52 @@
 // A one-word lock for short critical sections. All zeroes is unlocked.
 //
 // A contender backs off for a bounded time and then sleeps in the kernel, so a preempted holder is
-// never spun on. Releasing is one atomic update: it is a full fence, and after it the lock's memory
-// is not touched again, so the next holder may free it.
+// never spun on. After the release the lock's memory is not touched, so the next holder may free
+// it.
+//
+// Releasing is a load and a store, and no fence. A contender that falls asleep between those two is
+// not woken, and so it only naps.
+//
+// The word counts its holders' turns. Whoever has read the word, and takes the lock while it is
+// unchanged, knows that what the lock covers is unchanged too.
 
 #ifndef XRT_WAIT_INTERNAL_LOCK_H_
 #define XRT_WAIT_INTERNAL_LOCK_H_
 
-#include "xrt/wait/internal/base.h"
 #include "xrt/wait/internal/os.h"
+#include "xrt/wait/internal/update.h"
 
-enum { XRT_LOCK_FREE, XRT_LOCK_HELD, XRT_LOCK_SLEPT_ON };
+enum {
+  XRT_LOCK_HELD = 1,
+  XRT_LOCK_SLEPT_ON = 2,
+  XRT_LOCK_NOTE = 4 | 8,  // For the holder to tell those who only peek what it is doing.
+  XRT_LOCK_TURN = 16,     // The unit of the count.
+};
 
 typedef struct {
   _Atomic uint32_t state;
 } xrt_lock;
 
 void xrt_lock_contend(xrt_lock* lock);
-void xrt_lock_release_contended(xrt_lock* lock);
+
+// Releases, and wakes one of the lock's sleepers and one of `also`'s, unless that is NULL.
+void xrt_lock_release_and_wake(xrt_lock* lock, _Atomic uint32_t* also);
+
+// Pairs with the release.
+XRT_INLINE uint32_t lock_peek(const xrt_lock* lock) { return atomic_load(&lock->state); }
 
 // A hint.
 XRT_INLINE bool lock_is_held(const xrt_lock* lock) {
-  return load_relaxed(&lock->state) != XRT_LOCK_FREE;
+  return load_relaxed(&lock->state) & XRT_LOCK_HELD;
 }
 
-XRT_INLINE bool lock_try(xrt_lock* lock) {
-  uint32_t expected = XRT_LOCK_FREE;
-  // Pairs with lock_release().
-  return atomic_compare_exchange_strong(&lock->state, &expected, XRT_LOCK_HELD);
+// Pairs with the release.
+XRT_INLINE bool lock_try(xrt_lock* lock) { return set_bit(&lock->state, XRT_LOCK_HELD); }
+
+// Succeeds if the lock was free at the peek that gave `seen`, and has had a multiple of 2^28
+// holders since: in all likelihood none.
+XRT_INLINE bool lock_try_unchanged(xrt_lock* lock, uint32_t seen, uint32_t note) {
+  return swap_if(&lock->state, seen & ~(uint32_t)XRT_LOCK_HELD, seen | XRT_LOCK_HELD | note);
 }
 
 XRT_INLINE void lock_acquire(xrt_lock* lock) {
@@ -36,17 +55,14 @@ XRT_INLINE void lock_acquire(xrt_lock* lock) {
 
 // Fails, and leaves the lock held, if somebody may be sleeping on it.
 XRT_INLINE bool lock_release_quietly(xrt_lock* lock) {
-  uint32_t expected = XRT_LOCK_HELD;
-  return likely(atomic_compare_exchange_strong(&lock->state, &expected, XRT_LOCK_FREE));
-}
-
-// Wakes one of the lock's sleepers, and one of `also`'s unless that is NULL.
-XRT_INLINE void lock_release_and_wake(xrt_lock* lock, _Atomic uint32_t* also) {
-  xrt_futex_store_and_wake(&lock->state, XRT_LOCK_FREE, 1, also);
+  uint32_t state = load_relaxed(&lock->state);
+  if (unlikely(state & XRT_LOCK_SLEPT_ON)) return false;
+  store_release(&lock->state, (state | (XRT_LOCK_TURN - 1)) + 1);
+  return true;
 }
 
 XRT_INLINE void lock_release(xrt_lock* lock) {
-  if (!lock_release_quietly(lock)) xrt_lock_release_contended(lock);
+  if (!lock_release_quietly(lock)) xrt_lock_release_and_wake(lock, NULL);
 }
 
 #endif  // XRT_WAIT_INTERNAL_LOCK_H_

@@ -17,10 +17,12 @@ int xrt_os_processors(void);
 // for no reason.
 bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadline);
 
-// Exchanges `*word` for `value`, which is below 2,048, and wakes up to `count` of its sleepers and
-// as many of `also`'s, unless that is NULL. It is one call because whoever sees the value may free
-// both words, and Valgrind objects to a system call that names a freed one.
-void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
-                              _Atomic uint32_t* also);
+// The same for at most a millisecond, where the word is sure to change but a wake may not come.
+void xrt_futex_nap(_Atomic uint32_t* word, uint32_t expected);
+
+// Adds `amount`, less than 2,048 either way, to `*word`, which is not 0, and wakes up to `count` of
+// its sleepers and as many of `also`'s, unless that is NULL. It is one call because whoever sees
+// the sum may free both words, and Valgrind objects to a system call that names a freed one.
+void xrt_futex_add_and_wake(_Atomic uint32_t* word, int amount, int count, _Atomic uint32_t* also);
 
 #endif  // XRT_WAIT_INTERNAL_OS_H_

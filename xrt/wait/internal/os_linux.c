@@ -26,13 +26,12 @@ bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadlin
                FUTEX_BITSET_MATCH_ANY) != ETIMEDOUT;
 }
 
-void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
-                              _Atomic uint32_t* also) {
-  atomic_fetch_or(word, 0);  // Shows ThreadSanitizer the ordering of the kernel's exchange.
+void xrt_futex_add_and_wake(_Atomic uint32_t* word, int amount, int count, _Atomic uint32_t* also) {
+  atomic_fetch_or(word, 0);  // Shows ThreadSanitizer the ordering of the kernel's update.
   // The kernel wakes at the first address, and at the second if its old value passes the test.
-  int test = also ? FUTEX_OP_CMP_GE : FUTEX_OP_CMP_LT;
+  int test = also ? FUTEX_OP_CMP_NE : FUTEX_OP_CMP_EQ;
   futex(also ? also : word, FUTEX_WAKE_OP_PRIVATE, (uint32_t)count, (uintptr_t)count, word,
-        FUTEX_OP(FUTEX_OP_SET, value, test, 0));
+        FUTEX_OP(FUTEX_OP_ADD, amount, test, 0));
 }
 
 int xrt_os_processors(void) {

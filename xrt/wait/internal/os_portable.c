@@ -89,9 +89,8 @@ static void wake(const _Atomic uint32_t* word, int count) {
   pthread_mutex_unlock(&home->mutex);
 }
 
-void xrt_futex_store_and_wake(_Atomic uint32_t* word, uint32_t value, int count,
-                              _Atomic uint32_t* also) {
-  atomic_exchange(word, value);
+void xrt_futex_add_and_wake(_Atomic uint32_t* word, int amount, int count, _Atomic uint32_t* also) {
+  atomic_fetch_add(word, (uint32_t)amount);
   wake(word, count);
   if (also) wake(also, count);
 }

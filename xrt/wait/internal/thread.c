@@ -51,7 +51,7 @@ static xwaitresult futex_park(xrt_waiter* waiter, xdeadline deadline) {
 static void futex_wake(xrt_waiter* waiter) {
   if (thread_finish(waiter)) return;
   xrt_self.habits.has_roused = true;
-  xrt_futex_store_and_wake(&waiter->state, XRT_CLAIMED | XRT_WOKEN, 1, NULL);
+  xrt_futex_add_and_wake(&waiter->state, XRT_WOKEN, 1, NULL);
 }
 
 const xrt_parker xrt_futex_parker = {futex_park, futex_wake};

@@ -1,7 +1,8 @@
 #include "xrt/wait/internal/waiter.h"
 
 bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t refuse) {
-  for (uint32_t state; !((state = load_relaxed(&waiter->state)) & refuse);) {
+  // The load pairs with coroutine_waiter_arm(), and must not pass the raising of an interrupt.
+  for (uint32_t state; !((state = atomic_load(&waiter->state)) & refuse);) {
     if (state & XRT_PINNED) {
       xrt_futex_wait(&waiter->state, state, XRT_DEADLINE_NEVER);
     } else if (atomic_compare_exchange_strong(&waiter->state, &state, state | XRT_CLAIMED)) {
@@ -26,8 +27,7 @@ size_t xrt_queue_claim_all(xrt_queue* queue, xwaitresult outcome, xrt_wakes* wak
 }
 
 void xrt_interrupt_raise(xrt_interrupt* interrupt, xrt_wakes* wakes) {
-  atomic_store(&interrupt->raised,
-               true);  // Pairs with interrupt_is_raised(); see xrt_waiter_arm().
+  atomic_exchange(&interrupt->raised, true);  // Pairs with interrupt_is_raised().
   for (xrt_node* node; (node = queue_first(&interrupt->waiters));) {
     queue_remove_first(&interrupt->waiters, node);
     if (xrt_waiter_claim_unless(node->waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)) {
@@ -46,11 +46,7 @@ xwaitresult xrt_waiter_arm(xrt_waiter* waiter, xrt_limit* limit) {
   xrt_interrupt* interrupt = waiter->interrupt;
   xwaitresult verdict = xrt_wait_verdict(interrupt, limit);
   if (verdict != XWAIT_OK) return verdict;
-  if (waiter->is_coroutine) {
-    coroutine_waiter_open(waiter);
-    atomic_fetch_or(&waiter->state, 0);  // The fence, in a form that ThreadSanitizer understands.
-    return coroutine_waiter_is_cancelled(waiter) ? XWAIT_CANCELLED : XWAIT_OK;
-  }
+  if (waiter->is_coroutine) return coroutine_waiter_arm(waiter) ? XWAIT_OK : XWAIT_CANCELLED;
   store_relaxed(&waiter->state, 0);
   if (!interrupt) return XWAIT_OK;
   waiter->watch.waiter = waiter;

@@ -99,9 +99,8 @@ XRT_INLINE bool is_coroutine(xrt_caller caller) {
 bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t refuse);
 
 XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
-  uint32_t plain = 0;
   // Pairs with the store in xrt_waiter_arm() and with the unpinning of a waiter.
-  if (unlikely(!atomic_compare_exchange_strong(&waiter->state, &plain, XRT_CLAIMED))) {
+  if (unlikely(!swap_if(&waiter->state, 0, XRT_CLAIMED))) {
     return xrt_waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
   }
   waiter->outcome = (int8_t)outcome;
@@ -156,7 +155,7 @@ void xrt_interrupt_raise(xrt_interrupt* interrupt, xrt_wakes* wakes);
 // The waiting side.
 
 XRT_INLINE bool interrupt_is_raised(const xrt_interrupt* interrupt) {
-  // Pairs with the store in xrt_interrupt_raise().
+  // Pairs with xrt_interrupt_raise().
   return likely(interrupt) && atomic_load(&interrupt->raised);
 }
 
@@ -167,17 +166,14 @@ xwaitresult xrt_wait_verdict(const xrt_interrupt* interrupt, xrt_limit* limit);
 // Opens `waiter` to claims and returns XWAIT_OK, after which it must park; or gives the verdict.
 xwaitresult xrt_waiter_arm(xrt_waiter* waiter, xrt_limit* limit);
 
-// A coroutine stays in its interrupt's queue, so arming it takes no lock: it opens its waiter and,
-// after a full fence, reads the flag, while xrt_interrupt_raise() sets the flag and then claims. At
-// least one of the two tries to claim, and if it is the other that succeeds, a wake is on its way.
-
-XRT_INLINE void coroutine_waiter_open(xrt_waiter* waiter) {
-  store_release(&waiter->state, waiter->interrupt ? 0 : XRT_SHIELDED);  // Pairs with the claims.
-}
-
-XRT_INLINE bool coroutine_waiter_is_cancelled(xrt_waiter* waiter) {
-  return unlikely(interrupt_is_raised(waiter->interrupt)) &&
-         xrt_waiter_claim_unless(waiter, XWAIT_CANCELLED, XRT_CLAIMED);
+// A coroutine stays in its interrupt's queue, so arming it takes no lock: it opens its waiter and
+// then reads the flag, while xrt_interrupt_raise() sets the flag and then claims. At least one of
+// the two tries to claim, and if it is the other that succeeds, a wake is on its way. False if
+// cancelled.
+XRT_INLINE bool coroutine_waiter_arm(xrt_waiter* waiter) {
+  store_fenced(&waiter->state, waiter->interrupt ? 0 : XRT_SHIELDED);  // Pairs with the claims.
+  return likely(!interrupt_is_raised(waiter->interrupt)) ||
+         !xrt_waiter_claim_unless(waiter, XWAIT_CANCELLED, XRT_CLAIMED);
 }
 
 // Waits for the outcome. XWAIT_OK and XWAIT_CLOSED come from node `waiter->index`, which has left
