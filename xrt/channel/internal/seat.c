@@ -1,17 +1,13 @@
 #include "xrt/channel/internal/seat.h"
 
 static xwaitresult leave(xrt_channel* channel, xrt_transfer* transfer, uint32_t state) {
-  _Atomic uint32_t* seat = &channel->hub.seats[transfer->direction];
-  state &= ~(uint32_t)XRT_SEAT_WATCHED;
   bool served = state == XRT_SEAT_SERVED;
   if (served && transfer->direction == XRT_RECV) {
     transfer_copy(transfer, seat_item(channel, XRT_RECV), 1);
   }
   transfer->moved = served;
   // Our last touch of the channel. Pairs with the next sitter's load, and with xrt_seats_clear().
-  if (!atomic_compare_exchange_strong(seat, &state, XRT_SEAT_EMPTY)) {
-    xrt_futex_add_and_wake(seat, XRT_SEAT_EMPTY - (int)state, 1, NULL);
-  }
+  store_release(&channel->hub.seats[transfer->direction], XRT_SEAT_EMPTY);
   return served ? XWAIT_OK : transfer_closed(transfer);
 }
 
@@ -54,13 +50,13 @@ void xrt_seats_close(xrt_channel* channel) {
 }
 
 bool xrt_seats_clear(xrt_channel* channel) {
+  xrt_backoff backoff = {0};
   for (_Atomic uint32_t* seat = channel->hub.seats; seat < channel->hub.seats + 2; seat++) {
-    // The load pairs with the update in leave().
-    for (uint32_t state; (state = atomic_load(seat)) != XRT_SEAT_EMPTY;) {
+    // The load pairs with the store in leave().
+    for (uint32_t state; (state = load_acquire(seat)) != XRT_SEAT_EMPTY;) {
       if (state == XRT_SEAT_WAITING) return false;
-      if (!atomic_compare_exchange_strong(seat, &state, state | XRT_SEAT_WATCHED)) continue;
       xrt_channel_unlock(channel);  // The sitter may be waiting for it, to get up.
-      xrt_futex_wait(seat, state | XRT_SEAT_WATCHED, XRT_DEADLINE_NEVER);
+      if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_nap(seat, state);
       xrt_channel_lock(channel);
     }
   }

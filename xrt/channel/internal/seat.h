@@ -19,8 +19,7 @@ enum {
   XRT_SEAT_EMPTY,
   XRT_SEAT_WAITING,
   XRT_SEAT_SERVED,
-  XRT_SEAT_REFUSED,      // The channel was closed.
-  XRT_SEAT_WATCHED = 4,  // Added to the last two by whoever sleeps until the sitter has left.
+  XRT_SEAT_REFUSED,  // The channel was closed.
 };
 
 XRT_INLINE bool seat_is_waiting(const xrt_channel* channel, xrt_direction direction) {

@@ -88,12 +88,12 @@ static bool ring_is_current(xrt_channel* channel, const xrt_transfer* transfer) 
   return true;
 }
 
-xwaitresult xrt_channel_attempt(xrt_channel* channel, xrt_transfer* transfer) {
+xwaitresult xrt_channel_attempt(xrt_channel* channel, xrt_transfer* transfer, bool exact) {
   if (!is_narrow(channel)) {
     xrt_lock* lock = &side_of(channel, transfer->direction)->lock;
     lock_acquire(lock);
-    bool suffices =
-        ring_suffices(channel, transfer->direction) && ring_is_current(channel, transfer);
+    bool suffices = ring_suffices(channel, transfer->direction) &&
+                    (!exact || ring_is_current(channel, transfer));
     bool moved = suffices && through_ring(channel, transfer);
     lock_release(lock);
     if (suffices) return moved ? XWAIT_OK : XWAIT_TIMEOUT;
@@ -113,7 +113,7 @@ static xwaitresult linger(xrt_channel* channel, xrt_transfer* transfer, xrt_limi
     xrt_backoff_hold(channel->capacity / transfer->count);
   }
   for (;;) {
-    xwaitresult result = xrt_channel_attempt(channel, transfer);
+    xwaitresult result = xrt_channel_attempt(channel, transfer, transfer->count > 1);
     if (result != XWAIT_TIMEOUT) return result;
     do {
       if (!thread_lingers(waiter, limit, XRT_BACKOFF_RING)) return XWAIT_TIMEOUT;
@@ -149,7 +149,8 @@ xwaitresult xrt_channel_transfer(xrt_channel* channel, xrt_transfer* transfer, x
                            : &xrt_self.task->waiter;
   xwaitresult result;
   if (!is_locked) {
-    if (limit_is_try(limit) && !caller.interrupt) return xrt_channel_attempt(channel, transfer);
+    if (limit_is_try(limit) && !caller.interrupt)
+      return xrt_channel_attempt(channel, transfer, true);
     if (is_thread && !is_narrow(channel) &&
         (result = linger(channel, transfer, &limit, waiter)) != XWAIT_TIMEOUT)
       return result;

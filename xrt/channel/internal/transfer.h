@@ -47,8 +47,8 @@ XRT_INLINE bool meet_peer(xrt_channel* channel, xrt_direction direction, void* o
 // With the channel locked: moves what can be moved.
 xwaitresult xrt_channel_exchange(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes);
 
-// The same, with no lock held.
-xwaitresult xrt_channel_attempt(xrt_channel* channel, xrt_transfer* transfer);
+// The same, with no lock held. Unless `exact`, it may overlook an item that is noted as moving.
+xwaitresult xrt_channel_attempt(xrt_channel* channel, xrt_transfer* transfer, bool exact);
 
 // A hint, without a lock, that an attempt would end the call. Wrong only while others are at work,
 // or when the peers that it sees have lost.

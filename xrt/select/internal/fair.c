@@ -34,7 +34,8 @@ XRT_INLINE size_t draw(xrt_cases set, bool (*test)(const xchannelcase*)) {
 
 static XRT_NOINLINE xrt_choice attempt(const xchannelcase* cases, size_t index) {
   xrt_transfer transfer = case_transfer(&cases[index]);
-  return (xrt_choice){xrt_channel_attempt(case_channel(&cases[index]), &transfer), (uint32_t)index};
+  return (xrt_choice){xrt_channel_attempt(case_channel(&cases[index]), &transfer, false),
+                      (uint32_t)index};
 }
 
 // The same, by way of the fast paths.

@@ -12,6 +12,9 @@
 //  * Two peers can get stuck waking each other, if a wake-up takes longer than they are willing to
 //    wait. So a thread that has just woken a sleeper persists for longer, less and less often if
 //    that does not help.
+//  * A thread whose waits keep ending in a yield shares a processor with its peer. It mostly skips
+//    the spinning, and now and then sleeps: a wake-up is the kernel's occasion to find it an idle
+//    one.
 
 #define _POSIX_C_SOURCE 200809L
 
@@ -30,6 +33,7 @@ enum {
   HOLD_PER_SLOT = 4,
   MAX_HOLD = 2000,
   YIELDS = 16,
+  WAITS_PER_TRIAL = 8,  // Of spinning, once it has stopped working.
   PERSISTENCE = 100 * 1000,
   LONG_SLEEP = 200 * 1000,
   SLOW_YIELD = 500 * 1000,
@@ -70,6 +74,7 @@ static void pause_until(xdeadline end) {
 
 static void yield(xrt_habits* habits, xdeadline before) {
   uint32_t beats = load_relaxed(&pulse);
+  habits->has_yielded = true;
   sched_yield();
   xdeadline now = xrt_os_now();
   int64_t lost = now - before;
@@ -81,22 +86,28 @@ static void yield(xrt_habits* habits, xdeadline before) {
   habits->no_yield_until = now + (ban < XRT_SECOND ? ban : XRT_SECOND);
 }
 
+// Whether a count that wraps at 256 is 0, 1, 2, 4, ...
+static bool is_milestone(uint8_t count) { return (count & (count - 1)) == 0; }
+
 static void begin(xrt_habits* habits, xrt_backoff* backoff, xrt_backoff_kind kind) {
   backoff->begun = true;
   count_wait(habits, kind);
   if (kind == XRT_BACKOFF_LOCK) return;
   if (!habits->has_slept) habits->sleeps = habits->long_sleeps = 0;
-  // After 0, 1, 2, 4, ... sleeps in a row; the count wraps at 256.
-  backoff->persists =
-      habits->has_roused && habits->has_company && (habits->sleeps & (habits->sleeps - 1)) == 0;
-  habits->has_slept = habits->has_roused = false;
+  backoff->persists = habits->has_roused && habits->has_company && is_milestone(habits->sleeps);
+  bool outspun = habits->has_yielded || (habits->has_slept && habits->outspun);
+  habits->outspun = outspun && habits->has_company ? habits->outspun + 1 : 0;
+  backoff->skips_spinning = habits->outspun > 1 && habits->outspun % WAITS_PER_TRIAL != 0;
+  backoff->skips_yielding = habits->outspun >= WAITS_PER_TRIAL && is_milestone(habits->outspun);
+  habits->has_yielded = habits->has_slept = habits->has_roused = false;
 }
 
 bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind) {
   xrt_habits* habits = &xrt_self.habits;
   if (!backoff->begun) begin(habits, backoff, kind);
   if (habits->long_sleeps >= 2 && !backoff->persists && kind != XRT_BACKOFF_LOCK) return false;
-  if (habits->has_company && backoff->glances < GLANCES) {
+  bool spins = habits->has_company && !backoff->skips_spinning;
+  if (spins && backoff->glances < GLANCES) {
     backoff->glances++;
     cpu_relax();
     return true;
@@ -104,11 +115,11 @@ bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind) {
   xdeadline now = xrt_os_now();
   if (backoff->since == 0) backoff->since = now;
   int64_t spent = now - backoff->since;
-  if (habits->has_company && spent < styles[kind].spin) {
+  if (spins && spent < styles[kind].spin) {
     pause_until(styles[kind].spaced ? now + spent + FIRST_GAP : 0);
     return true;
   }
-  if (!styles[kind].yields) return false;
+  if (!styles[kind].yields || backoff->skips_yielding) return false;
   bool persists = backoff->persists && spent < PERSISTENCE;
   if (now < habits->no_yield_until) return persists;
   if (backoff->yields >= YIELDS && !persists) return false;

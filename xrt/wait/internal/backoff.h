@@ -22,6 +22,8 @@ typedef struct {
   uint16_t yields;
   bool begun;
   bool persists;
+  bool skips_spinning;
+  bool skips_yielding;
 } xrt_backoff;
 
 // What a thread has learned from its earlier waits. Starts as zeroes.
@@ -32,7 +34,9 @@ typedef struct {
   uint8_t sleeps;       // Waits in a row that ended in one.
   uint8_t long_sleeps;  // The same, up to 2.
   bool has_company;     // Another processor may be running a peer.
-  bool has_slept;       // Since its last wait began.
+  uint8_t outspun;      // Waits in a row that spinning did not see out, from one that yielded.
+  bool has_yielded;     // Since its last wait began.
+  bool has_slept;       // The same.
   bool has_roused;      // Since then it has woken a sleeper; the waker sets this.
 } xrt_habits;
 
