@@ -25,6 +25,7 @@ class Row:
     name: str
     times: dict[str, float]  # Median nanoseconds for each message, by program.
     speedup: float  # Over the faster peer.
+    threaded_speedup: float | None  # The same for coroutines, in a process with a second thread.
     shared_cost: float  # The shared library's time over the static one's.
 
 
@@ -37,6 +38,7 @@ def build(crates: Path | None) -> dict[str, Path]:
     run(ROOT / "bazelw", "run", "-c", "opt", "//:install", "--", CACHE)
     compile_c = ("cc", "-O2", str(HERE / "workloads.c"), f"-I{CACHE}/include", "-pthread")
     run(*compile_c, CACHE / "lib/libxrt.a", "-o", CACHE / "static")
+    run(*compile_c, CACHE / "lib/libxrt.a", "-DSECOND_THREAD", "-o", CACHE / "threaded")
     run(*compile_c, CACHE / "lib/libxrt.so", f"-Wl,-rpath,{CACHE}/lib", "-o", CACHE / "shared")
 
     go = CACHE / "go-tools/bin/go"
@@ -73,6 +75,7 @@ def build(crates: Path | None) -> dict[str, Path]:
     print(f"{run(go, 'version').split()[2]}, crossbeam-channel {locked}\n")
     return {
         "xrt": CACHE / "static",
+        "threaded": CACHE / "threaded",
         "shared": CACHE / "shared",
         "Go": CACHE / "go",
         "crossbeam": crate / "target/release/compare",
@@ -91,10 +94,9 @@ def median_ratio(above: list[float], below: list[float]) -> float:
 def compare(programs: dict[str, Path], line: str, rounds: int) -> Row:
     *workload, cores = line.split()
     kind, senders, receivers, capacity, _ = workload
-    threads_only = not kind.startswith("co-") and kind != "values"
-    samples: dict[str, list[float]] = {
-        name: [] for name in programs if threads_only or name != "crossbeam"
-    }
+    samples: dict[str, list[float]] = {"xrt": [], "shared": [], "Go": []}
+    if kind != "values":
+        samples["threaded" if kind.startswith("co-") else "crossbeam"] = []
     for _round in range(rounds):
         for name, times in samples.items():
             times.append(measure(programs[name], workload, int(cores))[0])
@@ -105,6 +107,7 @@ def compare(programs: dict[str, Path], line: str, rounds: int) -> Row:
         + (", one core" if cores == "1" else ""),
         medians,
         median_ratio(samples[fastest], samples["xrt"]),
+        median_ratio(samples[fastest], samples["threaded"]) if "threaded" in samples else None,
         median_ratio(samples["shared"], samples["xrt"]),
     )
 
@@ -149,7 +152,8 @@ def main() -> None:
         row = compare(programs, line, args.rounds)
         rows.append(row)
         cells = [f"{row.times[name]:.0f}" if name in row.times else "" for name in ("xrt", *PEERS)]
-        print(f"| {row.name} | {' | '.join(cells)} | {row.speedup:.1f}x |", flush=True)
+        aside = f" ({row.threaded_speedup:.1f}x)" if row.threaded_speedup else ""
+        print(f"| {row.name} | {' | '.join(cells)} | {row.speedup:.1f}x{aside} |", flush=True)
     print(f"\nGeometric mean: {statistics.geometric_mean(row.speedup for row in rows):.2f}x")
     costs = [row.shared_cost for row in rows]
     print(
@@ -158,8 +162,9 @@ def main() -> None:
     args.chart.write_text(chart(rows), encoding="utf-8")
 
     print("\n| A million parked | Seconds | Bytes each | MiB afterwards |\n|---|---:|---:|---:|")
+    park = ["co-park", "1", "1", "0", "1000000"]
     for name in ("xrt", "Go"):
-        nanoseconds, each, after = measure(programs[name], ["co-park", "1", "1", "0", "1000000"], 1)
+        nanoseconds, each, after = sorted(measure(programs[name], park, 1) for _ in range(3))[1]
         print(f"| {name} | {nanoseconds / 1000:.1f} | {each:.0f} | {after / 2**20:.0f} |")
 
 

@@ -216,6 +216,11 @@ static double now_ns(void) {
   return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+#ifdef SECOND_THREAD
+/* Once a thread has been started, coroutines pay for atomic updates too. */
+static void* idle(void* unused) { return unused; }
+#endif
+
 int main(int argc, char** argv) {
   if (argc != 6) return 2;
   producers = strtoul(argv[2], NULL, 10);
@@ -223,6 +228,10 @@ int main(int argc, char** argv) {
   capacity = strtoul(argv[4], NULL, 10);
   messages = strtoul(argv[5], NULL, 10);
   if (producers == 0) return 2;
+
+#ifdef SECOND_THREAD
+  start(idle, NULL);
+#endif
 
   double began = now_ns();
   if (strncmp(argv[1], "co-", 3) == 0) sched = xrtCoSchedCreate();

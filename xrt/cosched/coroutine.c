@@ -1,9 +1,10 @@
 // A coroutine's life, from its spawn to the end of its handle.
 
+#include "xrt/cosched/internal/pages.h"
 #include "xrt/cosched/internal/sched.h"
 #include "xrt/wait/internal/alloc.h"
 
-enum { MAX_SPARES = 1024 };
+enum { MAX_SPARES = 1024, CROWD = 32768 };
 
 _Static_assert(offsetof(xcoro, token) == 0, "the token's last reference frees the record");
 
@@ -66,7 +67,9 @@ XRT_INLINE void release_record(xcoro* record) {
 void xrt_sched_trim(xcosched* sched, size_t keep) {
   while (sched->spare_count > keep) xrt_coroutine_free(take_spare(sched));
   xrt_stacks_trim(&sched->stacks, keep * XRT_STACK_DEFAULT);
-  if (sched->timers.capacity > keep) xrt_timers_free(&sched->timers);
+  size_t peak = sched->timers.capacity;  // At least as many as were alive at once.
+  if (peak > keep) xrt_timers_free(&sched->timers);
+  if (peak > CROWD) xrt_pages_trim_heap();
 }
 
 static void coroutine_main(void) {

@@ -48,3 +48,5 @@ char* xrt_pages_map(size_t size) { return xrt_verify_map(size); }
 bool xrt_pages_guard(char* pages, size_t size) { return pages && size; }
 
 void xrt_pages_forget(char* pages, size_t size) { (void)pages, (void)size; }
+
+void xrt_pages_trim_heap(void) {}

@@ -16,4 +16,7 @@ bool xrt_pages_guard(char* pages, size_t size);
 // Gives the memory back, and keeps the addresses.
 void xrt_pages_forget(char* pages, size_t size);
 
+// Gives back the pages that lie free in the middle of libc's heap, if it would keep them otherwise.
+void xrt_pages_trim_heap(void);
+
 #endif  // XRT_COSCHED_INTERNAL_PAGES_H_

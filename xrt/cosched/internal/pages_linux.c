@@ -1,5 +1,6 @@
 #define _GNU_SOURCE
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include "xrt/cosched/internal/pages.h"
@@ -31,3 +32,9 @@ bool xrt_pages_guard(char* pages, size_t size) {
 }
 
 void xrt_pages_forget(char* pages, size_t size) { madvise(pages, size, MADV_DONTNEED); }
+
+void xrt_pages_trim_heap(void) {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
