@@ -117,6 +117,7 @@ XRT_INLINE bool ring_suffices(const xrt_channel* channel, xrt_direction directio
 // takes the side's lock, if it is certain that an item can move, with a note that one does.
 XRT_INLINE bool ring_note_one(xrt_channel* channel, xrt_direction direction) {
   xrt_side* side = side_of(channel, direction);
+  if (is_only_thread()) return lock_try(&side->lock);  // Nobody would read the note.
   uint32_t seen = lock_peek(&side->lock);
   size_t moved = load_relaxed(&side->moved);
   if (unlikely(load_relaxed(&side->limit) == moved) &&

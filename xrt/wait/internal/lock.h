@@ -46,7 +46,8 @@ XRT_INLINE bool lock_try(xrt_lock* lock) { return set_bit(&lock->state, XRT_LOCK
 // Succeeds if the lock was free at the peek that gave `seen`, and has had a multiple of 2^28
 // holders since: in all likelihood none.
 XRT_INLINE bool lock_try_unchanged(xrt_lock* lock, uint32_t seen, uint32_t note) {
-  return swap_if(&lock->state, seen & ~(uint32_t)XRT_LOCK_HELD, seen | XRT_LOCK_HELD | note);
+  uint32_t expected = seen & ~(uint32_t)XRT_LOCK_HELD;
+  return atomic_compare_exchange_strong(&lock->state, &expected, seen | XRT_LOCK_HELD | note);
 }
 
 XRT_INLINE void lock_acquire(xrt_lock* lock) {
