@@ -31,7 +31,7 @@ XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_move(xrt_channel* channel, void*
 }
 
 XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_succeed(xrt_lock* lock) {
-  xrt_lock_release_and_wake(lock, NULL);
+  xrt_lock_release(lock);
   return XWAIT_OK;
 }
 

@@ -1,4 +1,4 @@
-// Closing, emptying, reopening and inspecting a channel.
+// Closing, emptying and reopening a channel.
 
 #include "xrt/channel/internal/transfer.h"
 
@@ -47,37 +47,8 @@ bool xrtChannelReset(xchannel* channel) {
   if (!xrt_check_channel(channel)) return false;
   xrt_channel* self = channel_in(channel);
   xrt_channel_lock(self);
-  bool idle = self->hub.registered == 0 && xrtChannelCount(channel) == 0;
+  bool idle = self->hub.registered == 0 && xrt_channel_count(self) == 0;
   if (idle) atomic_store(&self->hub.closed, false);
   xrt_channel_unlock(self);
   return idle || fail(XERR_AGAIN, "the channel holds a value or has a waiter");
-}
-
-size_t xrtChannelCount(xchannel* channel) {
-  return xrt_check_channel(channel) ? xrt_channel_count(channel_in(channel)) : 0;
-}
-
-size_t xrtChannelCapacity(xchannel* channel) {
-  return xrt_check_channel(channel) ? channel_in(channel)->capacity : 0;
-}
-
-bool xrtChannelIsClosed(xchannel* channel) {
-  // Pairs with the store in xrtChannelClose().
-  return xrt_check_channel(channel) && atomic_load(&channel_in(channel)->hub.closed);
-}
-
-bool xrtChannelIsDrained(xchannel* channel) {
-  // In this order: once it is closed, the count can only fall.
-  return xrtChannelIsClosed(channel) && xrtChannelCount(channel) == 0;
-}
-
-bool xrtChannelSetName(xchannel* channel, const char* name) {
-  if (!xrt_check_channel(channel)) return false;
-  store_release(&channel_in(channel)->name, name);  // Pairs with xrtChannelName().
-  return true;
-}
-
-const char* xrtChannelName(xchannel* channel) {
-  // Pairs with xrtChannelSetName().
-  return xrt_check_channel(channel) ? load_acquire(&channel_in(channel)->name) : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "xrt/wait/internal/backoff.h"
 
-void xrt_lock_contend(xrt_lock* lock) {
+static XRT_NOINLINE void contend(xrt_lock* lock) {
   enum { CONTENDED = XRT_LOCK_HELD | XRT_LOCK_SLEPT_ON };
   xrt_backoff backoff = {0};
   while (xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) {
@@ -12,6 +12,14 @@ void xrt_lock_contend(xrt_lock* lock) {
   for (uint32_t state; (state = atomic_fetch_or(&lock->state, CONTENDED)) & XRT_LOCK_HELD;) {
     xrt_futex_nap(&lock->state, state | CONTENDED);
   }
+}
+
+void xrt_lock_acquire(xrt_lock* lock) {
+  if (!lock_try(lock)) contend(lock);
+}
+
+void xrt_lock_release(xrt_lock* lock) {
+  if (!lock_release_quietly(lock)) xrt_lock_release_and_wake(lock, NULL);
 }
 
 // A sleeper's bit that is set after the load outlasts this turn, at the cost of one needless wake.

@@ -27,7 +27,15 @@ typedef struct {
   _Atomic uint32_t state;
 } xrt_lock;
 
-void xrt_lock_contend(xrt_lock* lock);
+// Whether lock_acquire() and lock_release() do the usual case in place, or leave all to these two.
+#ifdef __OPTIMIZE_SIZE__
+enum { XRT_LOCKS_IN_PLACE = false };
+#else
+enum { XRT_LOCKS_IN_PLACE = true };
+#endif
+
+void xrt_lock_acquire(xrt_lock* lock);
+void xrt_lock_release(xrt_lock* lock);
 
 // Releases, and wakes one of the lock's sleepers and one of `also`'s, unless that is NULL.
 void xrt_lock_release_and_wake(xrt_lock* lock, _Atomic uint32_t* also);
@@ -51,7 +59,7 @@ XRT_INLINE bool lock_try_unchanged(xrt_lock* lock, uint32_t seen, uint32_t note)
 }
 
 XRT_INLINE void lock_acquire(xrt_lock* lock) {
-  if (unlikely(!lock_try(lock))) xrt_lock_contend(lock);
+  if (!XRT_LOCKS_IN_PLACE || unlikely(!lock_try(lock))) xrt_lock_acquire(lock);
 }
 
 // Fails, and leaves the lock held, if somebody may be sleeping on it.
@@ -63,7 +71,7 @@ XRT_INLINE bool lock_release_quietly(xrt_lock* lock) {
 }
 
 XRT_INLINE void lock_release(xrt_lock* lock) {
-  if (!lock_release_quietly(lock)) xrt_lock_release_and_wake(lock, NULL);
+  if (!XRT_LOCKS_IN_PLACE || !lock_release_quietly(lock)) xrt_lock_release(lock);
 }
 
 #endif  // XRT_WAIT_INTERNAL_LOCK_H_

@@ -1,0 +1,32 @@
+// Inspecting and naming a channel, without a lock.
+
+#include "xrt/channel/internal/channel.h"
+
+size_t xrtChannelCount(xchannel* channel) {
+  return xrt_check_channel(channel) ? xrt_channel_count(channel_in(channel)) : 0;
+}
+
+size_t xrtChannelCapacity(xchannel* channel) {
+  return xrt_check_channel(channel) ? channel_in(channel)->capacity : 0;
+}
+
+bool xrtChannelIsClosed(xchannel* channel) {
+  // Pairs with the store in xrtChannelClose().
+  return xrt_check_channel(channel) && atomic_load(&channel_in(channel)->hub.closed);
+}
+
+bool xrtChannelIsDrained(xchannel* channel) {
+  // In this order: once it is closed, the count can only fall.
+  return xrtChannelIsClosed(channel) && xrtChannelCount(channel) == 0;
+}
+
+bool xrtChannelSetName(xchannel* channel, const char* name) {
+  if (!xrt_check_channel(channel)) return false;
+  store_release(&channel_in(channel)->name, name);  // Pairs with xrtChannelName().
+  return true;
+}
+
+const char* xrtChannelName(xchannel* channel) {
+  // Pairs with xrtChannelSetName().
+  return xrt_check_channel(channel) ? load_acquire(&channel_in(channel)->name) : NULL;
+}
