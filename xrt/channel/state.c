@@ -8,13 +8,14 @@ void xrtChannelClose(xchannel* channel) {
   xrt_hub* hub = &self->hub;
   xrt_wakes wakes = {0};
   xrt_channel_lock(self);
+  // First, so that a select by priority takes no later case once the close can be seen.
+  hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_RECV], XWAIT_CLOSED, &wakes);
+  hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_SEND], XWAIT_CLOSED, &wakes);
   if (!load_relaxed(&hub->closed)) {
     channel_note_arrival(self, XRT_RECV);
     channel_note_arrival(self, XRT_SEND);
     atomic_store(&hub->closed, true);  // Pairs with xrtChannelIsClosed().
   }
-  hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_RECV], XWAIT_CLOSED, &wakes);
-  hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_SEND], XWAIT_CLOSED, &wakes);
   xrt_seats_close(self);
   xrt_channel_unlock(self);
   xrt_wakes_deliver(wakes);

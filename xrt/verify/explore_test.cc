@@ -171,6 +171,17 @@ TEST_F(Explorer, ATryAndAPrioritySelectSeeOneInstant) {
   Check(dodge.Name(), scenario, [&] { return Sample(scenario, 0, 100000); });
 }
 
+TEST_F(Explorer, APrioritySelectCommitsWhileItsEarlierCasesAreIdle) {
+  for (size_t capacity : {1, 2}) {
+    // Each one's second case would make the other's first ready.
+    Exhaust(2, {{Full(capacity), {capacity}},
+                {{{Api::kPriority, {kSend, kSend1}}}, {{Api::kPriority, {kRecv1, kRecv}}}}});
+    Exhaust(2, {{{capacity}, Full(capacity)},
+                {{{Api::kPriority, {kRecv, kRecv1}}},
+                 {{Api::kPointer, {kSend}}, {Api::kCount, {kRecv1}}}}});
+  }
+}
+
 TEST_F(Explorer, RandomProgramsUnderRandomSchedules) {
   std::mt19937 random(1);
   auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };

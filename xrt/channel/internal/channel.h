@@ -78,6 +78,7 @@ typedef struct __attribute__((may_alias)) {
   xchanneldrainfn drop;  // With its context, covered by the channel's lock.
   void* drop_context;
   _Atomic(const char*) name;
+  _Atomic(const void*) holder;  // Tells a select by priority that it has the channel locked.
 } xrt_channel;
 
 _Static_assert(sizeof(xrt_channel) + XRT_CACHE_LINE - _Alignof(xchannel) <= sizeof(xchannel),
@@ -126,6 +127,14 @@ XRT_INLINE bool is_good_output(xchannel* storage, const void* out) {
 XRT_INLINE bool is_narrow(const xrt_channel* channel) { return channel->capacity <= 1; }
 
 void xrt_channel_lock(xrt_channel* channel);
+
+XRT_INLINE bool channel_try_lock(xrt_channel* channel) {
+  if (is_narrow(channel)) return lock_try(&channel->hub.lock);
+  if (!lock_try(&channel->senders.lock)) return false;
+  if (lock_try(&channel->receivers.lock)) return true;
+  lock_release(&channel->senders.lock);
+  return false;
+}
 
 // Freeing a channel locks it first, so it stays alive until the last lock has been released.
 void xrt_channel_unlock(xrt_channel* channel);
