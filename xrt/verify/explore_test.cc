@@ -125,6 +125,15 @@ TEST_F(Explorer, WhatACountHasShownIsThereToTake) {
   }
 }
 
+TEST_F(Explorer, ASenderIsNotCancelledOnceACountHasShownRoom) {
+  for (size_t capacity : {1, 2}) {
+    Exhaust(1, {{Full(capacity)},
+                {{{Api::kValue, {kSend}, Who::kAwait}},
+                 {{Api::kValue, {kRecv}}},
+                 {{Api::kCount, {kRecv}}, kCancel}}});
+  }
+}
+
 TEST_F(Explorer, RivalsForTheLastSlotLeaveTheCountRight) {
   for (Case only : {kSend, kRecv}) {
     Call rival = {Api::kPointer, {only}, Who::kThread, Patience::kTry};

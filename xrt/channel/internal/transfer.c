@@ -35,16 +35,19 @@ static void serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes*
   }
 }
 
-// Fills the ring from the blocked senders, oldest first.
-static void refill(xrt_channel* channel, xrt_wakes* wakes) {
-  while (!queue_is_empty(&channel->hub.waiters[XRT_SEND]) &&
-         load_relaxed(&channel->senders.moved) != ring_limit(channel, XRT_SEND)) {
-    xrt_node* sender = claim_for_later(channel, XRT_SEND, wakes);
-    if (!sender) return;
-    xrt_transfer offer = {XRT_SEND, sender->data, channel->item_size, sender->count, 0};
+// Receives from a full ring, and gives the slots to the blocked senders, oldest first. Each is
+// claimed before its slots are freed: it must not time out after a count has shown room for it.
+static void receive_and_refill(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
+  size_t wanted = transfer->count;
+  for (xrt_node* sender;
+       transfer->moved < wanted && (sender = claim_for_later(channel, XRT_SEND, wakes));) {
+    xrt_transfer offer = {XRT_SEND, sender->data, transfer->size, sender->count, 0};
+    transfer->count = min_size(wanted, transfer->moved + offer.count);
+    through_ring(channel, transfer);
     through_ring(channel, &offer);
     sender->count = (uint32_t)offer.moved;
   }
+  transfer->count = wanted;
 }
 
 // Oldest goes first: a receiver empties the ring before it turns to the waiting senders, and a
@@ -53,13 +56,12 @@ xwaitresult xrt_channel_exchange(xrt_channel* channel, xrt_transfer* transfer, x
   bool sending = transfer->direction == XRT_SEND;
   bool closed = load_relaxed(&channel->hub.closed);
   if (sending && closed) return XWAIT_CLOSED;
-  if (!sending) through_ring(channel, transfer);
-  serve_peers(channel, transfer, wakes);
-  if (sending) {
+  if (!sending && channel->capacity) {
+    receive_and_refill(channel, transfer, wakes);
     through_ring(channel, transfer);
-  } else {
-    refill(channel, wakes);
   }
+  serve_peers(channel, transfer, wakes);
+  if (sending) through_ring(channel, transfer);
   if (transfer->moved) return XWAIT_OK;
   return closed ? transfer_closed(transfer) : XWAIT_TIMEOUT;
 }
