@@ -18,7 +18,7 @@ static bool holds(const pass* self, const xrt_channel* channel) {
 
 static bool hold(pass* self, xrt_channel* channel) {
   if (holds(self, channel)) return true;
-  if ((uintptr_t)channel > self->highest) {
+  if ((uintptr_t)channel >= self->highest) {
     xrt_channel_lock(channel);
     self->highest = (uintptr_t)channel;
   } else if (!channel_try_lock(channel)) {
