@@ -48,12 +48,12 @@ typedef struct {
 // The arrays are indexed by direction.
 typedef struct {
   xrt_lock lock;
-  uint32_t registered;  // Nodes whose owners may still lock the channel.
   xrt_queue waiters[2];
   void* seat_items[2];
   _Atomic uint32_t seats[2];
   // How often a close or a waiting peer may have made the direction ready. Never reset.
   _Atomic uint32_t arrivals[2];
+  uint32_t registered;  // Nodes whose owners may still lock the channel.
   atomic_bool closed;
   bool streaming;  // The last sitter was served.
 } xrt_hub;

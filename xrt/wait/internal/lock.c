@@ -3,14 +3,17 @@
 #include "xrt/wait/internal/backoff.h"
 
 static XRT_NOINLINE void contend(xrt_lock* lock) {
-  enum { CONTENDED = XRT_LOCK_HELD | XRT_LOCK_SLEPT_ON };
   xrt_backoff backoff = {0};
   while (xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) {
     if (!lock_is_held(lock) && lock_try(lock)) return;
   }
-  // Pairs with the release.
-  for (uint32_t state; (state = atomic_fetch_or(&lock->state, CONTENDED)) & XRT_LOCK_HELD;) {
-    xrt_futex_nap(&lock->state, state | CONTENDED);
+  // The bit is set second, so that a release that clears it also changes the state that we nap on.
+  // It is set even if we get the lock, for the other sleepers.
+  for (;;) {
+    uint32_t state = atomic_fetch_or(&lock->state, XRT_LOCK_HELD);  // Pairs with the release.
+    atomic_fetch_or(&lock->shadow, XRT_LOCK_SLEPT_ON);
+    if (!(state & XRT_LOCK_HELD)) return;
+    xrt_futex_nap(&lock->state, state);
   }
 }
 
@@ -22,8 +25,10 @@ void xrt_lock_release(xrt_lock* lock) {
   if (!lock_release_quietly(lock)) xrt_lock_release_and_wake(lock, NULL);
 }
 
-// A sleeper's bit that is set after the load outlasts this turn, at the cost of one needless wake.
+// A sleeper's bit that is set after the store outlasts this turn, at the cost of one needless wake.
 void xrt_lock_release_and_wake(xrt_lock* lock, _Atomic uint32_t* also) {
-  int flags = (int)(load_relaxed(&lock->state) % XRT_LOCK_TURN);
-  xrt_futex_add_and_wake(&lock->state, XRT_LOCK_TURN - flags, 1, also);
+  uint32_t state = load_relaxed(&lock->state);
+  uint32_t rest = XRT_LOCK_TURN - state % XRT_LOCK_TURN;
+  store_relaxed(&lock->shadow, state + rest);
+  xrt_futex_add_and_wake(&lock->state, (int)rest, 1, also);
 }

@@ -1,13 +1,13 @@
-// A one-word lock for short critical sections. All zeroes is unlocked.
+// A lock for short critical sections. All zeroes is unlocked.
 //
 // A contender backs off for a bounded time and then sleeps in the kernel, so a preempted holder is
 // never spun on. After the release the lock's memory is not touched, so the next holder may free
 // it.
 //
-// Releasing is a load and a store, and no fence. A contender that falls asleep between those two is
+// Releasing is a load and two stores, and no fence. A contender that falls asleep in the middle is
 // not woken, and so it only naps.
 //
-// The word counts its holders' turns. Whoever has read the word, and takes the lock while it is
+// The state counts its holders' turns. Whoever has read the state, and takes the lock while it is
 // unchanged, knows that what the lock covers is unchanged too.
 
 #ifndef XRT_WAIT_INTERNAL_LOCK_H_
@@ -18,13 +18,16 @@
 
 enum {
   XRT_LOCK_HELD = 1,
-  XRT_LOCK_SLEPT_ON = 2,
+  XRT_LOCK_SLEPT_ON = 2,  // In the shadow only.
   XRT_LOCK_NOTE = 4 | 8,  // For the holder to tell those who only peek what it is doing.
   XRT_LOCK_TURN = 16,     // The unit of the count.
 };
 
 typedef struct {
   _Atomic uint32_t state;
+  // The count of turns again, so that releasing need not read the state. Intel's processors stall
+  // on a load of a word that was just updated atomically, for half as long as the update took.
+  _Atomic uint32_t shadow;
 } xrt_lock;
 
 // Whether lock_acquire() and lock_release() do the usual case in place, or leave all to these two.
@@ -64,9 +67,10 @@ XRT_INLINE void lock_acquire(xrt_lock* lock) {
 
 // Fails, and leaves the lock held, if somebody may be sleeping on it.
 XRT_INLINE bool lock_release_quietly(xrt_lock* lock) {
-  uint32_t state = load_relaxed(&lock->state);
-  if (unlikely(state & XRT_LOCK_SLEPT_ON)) return false;
-  store_release(&lock->state, (state | (XRT_LOCK_TURN - 1)) + 1);
+  uint32_t next = load_relaxed(&lock->shadow) + XRT_LOCK_TURN;
+  if (unlikely(next & XRT_LOCK_SLEPT_ON)) return false;
+  store_relaxed(&lock->shadow, next);
+  store_release(&lock->state, next);
   return true;
 }
 
