@@ -28,8 +28,6 @@
 
 // Times are in nanoseconds, because a pause takes from 3 to 50 depending on the processor.
 enum {
-  GLANCES = 8,  // Single pauses before the clock is read at all.
-  FIRST_GAP = 100,
   HOLD_PER_SLOT = 4,
   MAX_HOLD = 2000,
   YIELDS = 16,
@@ -44,13 +42,17 @@ enum {
 
 static const struct {
   uint16_t spin;
-  uint8_t weight;  // On the pulse: a wait for a ring stands for many messages.
-  bool spaced;     // The looks get further and further apart.
+  uint8_t weight;   // On the pulse: a wait for a ring stands for many messages.
+  uint8_t glances;  // Looks that are one pause apart, before the clock is read at all.
+  uint8_t gap;      // Between the later looks.
+  bool widens;      // The gap grows by the time spent.
   bool yields;
 } styles[] = {
-    [XRT_BACKOFF_RING] = {2000, 8, true, true},   [XRT_BACKOFF_HANDOFF] = {2000, 1, false, true},
-    [XRT_BACKOFF_SEAT] = {2000, 1, false, false}, [XRT_BACKOFF_GLANCE] = {1000, 1, false, false},
-    [XRT_BACKOFF_LOCK] = {2000, 1, true, true},
+    [XRT_BACKOFF_RING] = {2000, 8, 8, 100, true, true},
+    [XRT_BACKOFF_HANDOFF] = {2000, 1, 8, 0, false, true},
+    [XRT_BACKOFF_SEAT] = {2000, 1, 0, 45, false, false},
+    [XRT_BACKOFF_GLANCE] = {1000, 1, 8, 0, false, false},
+    [XRT_BACKOFF_LOCK] = {2000, 1, 8, 100, true, true},
 };
 
 static _Alignas(XRT_CACHE_LINE) _Atomic uint32_t pulse;
@@ -107,7 +109,7 @@ bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind) {
   if (!backoff->begun) begin(habits, backoff, kind);
   if (habits->long_sleeps >= 2 && !backoff->persists && kind != XRT_BACKOFF_LOCK) return false;
   bool spins = habits->has_company && !backoff->skips_spinning;
-  if (spins && backoff->glances < GLANCES) {
+  if (spins && backoff->glances < styles[kind].glances) {
     backoff->glances++;
     cpu_relax();
     return true;
@@ -116,7 +118,7 @@ bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind) {
   if (backoff->since == 0) backoff->since = now;
   int64_t spent = now - backoff->since;
   if (spins && spent < styles[kind].spin) {
-    pause_until(styles[kind].spaced ? now + spent + FIRST_GAP : 0);
+    pause_until(styles[kind].gap ? now + styles[kind].gap + spent * styles[kind].widens : 0);
     return true;
   }
   if (!styles[kind].yields || backoff->skips_yielding) return false;

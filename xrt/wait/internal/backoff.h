@@ -10,7 +10,7 @@
 typedef enum {
   XRT_BACKOFF_RING,     // A count that the other side keeps writing: each look slows it down.
   XRT_BACKOFF_HANDOFF,  // A word that is written once, to end the wait: looking is free.
-  XRT_BACKOFF_SEAT,     // The same, where staying away would get in others' way. Never yields.
+  XRT_BACKOFF_SEAT,     // A seat, whose line the peer needs until it sits down too. Never yields.
   XRT_BACKOFF_GLANCE,   // A queue in which the peer would be, unless it glances too. Never yields.
   XRT_BACKOFF_LOCK,     // A lock.
 } xrt_backoff_kind;
