@@ -62,13 +62,14 @@ XRT_INLINE size_t ring_limit(xrt_channel* channel, xrt_direction direction) {
 // little for it, we have caught up with a stream, and had better let it get ahead: see
 // xrt_channel_transfer(). A lone item ends the stream, so a request and its reply never wait.
 XRT_INLINE size_t ring_look(xrt_channel* channel, xrt_direction direction, size_t moved) {
+  enum { FEW = 16 };  // Items that are little even if they fill the ring.
   xrt_side* side = side_of(channel, direction);
   size_t limit = ring_limit(channel, direction);
   store_relaxed(&side->limit, limit);
   size_t ours = limit - moved;
   bool patient = load_relaxed(&side->patient);
   if (unlikely(patient || lock_is_held(&side_of(channel, opposite(direction))->lock))) {
-    store_relaxed(&side->patient, ours > patient && ours < channel->capacity / 2);
+    store_relaxed(&side->patient, ours > patient && ours < channel->capacity / 2 + FEW);
   }
   return ours;
 }

@@ -28,6 +28,7 @@
 
 // Times are in nanoseconds, because a pause takes from 3 to 50 depending on the processor.
 enum {
+  MIN_HOLD = 100,
   HOLD_PER_SLOT = 4,
   MAX_HOLD = 2000,
   YIELDS = 16,
@@ -136,8 +137,9 @@ bool xrt_backoff_pays(void) {
 
 void xrt_backoff_hold(size_t slots) {
   count_wait(&xrt_self.habits, XRT_BACKOFF_RING);
-  if (xrt_backoff_pays())
-    pause_until(xrt_os_now() + (int64_t)min_size(slots, MAX_HOLD / HOLD_PER_SLOT) * HOLD_PER_SLOT);
+  if (!xrt_backoff_pays()) return;
+  size_t counted = min_size(slots, (MAX_HOLD - MIN_HOLD) / HOLD_PER_SLOT);
+  pause_until(xrt_os_now() + MIN_HOLD + (int64_t)counted * HOLD_PER_SLOT);
 }
 
 void xrt_backoff_slept(xdeadline since) {
