@@ -1,6 +1,6 @@
 """Runs the C programs shown in a Markdown page."""
 
-load("@rules_cc//cc:cc_test.bzl", "cc_test")
+load("@rules_cc//cc:defs.bzl", "cc_test")
 
 # Prints block number `wanted`, and fails if the page does not have `count`.
 _EXTRACT = """awk '/^```$$/ {{ inside = 0 }} inside && seen == {wanted}; /^```c$$/ {{ inside = 1; seen++ }}

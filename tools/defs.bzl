@@ -1,7 +1,6 @@
 """What the BUILD files share."""
 
-load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
-load("@rules_cc//cc:cc_test.bzl", "cc_test")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
 
 # For the library's own sources: calls within one file stay direct in position-independent code.
 COPTS = ["-fno-semantic-interposition"]
