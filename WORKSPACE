@@ -16,6 +16,11 @@ local_repository(
     path = "third_party/rules_python",
 )
 
+local_repository(
+    name = "rules_shell",
+    path = "third_party/rules_shell",
+)
+
 load("//third_party:prebuilt.bzl", "prebuilt_test_libraries")
 
 prebuilt_test_libraries()

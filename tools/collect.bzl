@@ -5,13 +5,9 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_c
 _PartsInfo = provider("The parts of a library.", fields = ["headers", "objects", "sources"])
 
 def _objects(target):
-    objects = []
-    context = target[CcInfo].linking_context  # buildifier: disable=native-cc-info
-    for linker_input in context.linker_inputs.to_list():
-        if linker_input.owner == target.label:
-            for library in linker_input.libraries:
-                objects += library.pic_objects or library.objects
-    return objects
+    # These are position-independent wherever a shared library needs that.
+    outputs = target[OutputGroupInfo].compilation_outputs.to_list()
+    return [file for file in outputs if file.extension == "o"]
 
 def _parts_impl(target, ctx):
     below = [dep[_PartsInfo] for dep in ctx.rule.attr.deps]

@@ -3,4 +3,4 @@
 set -euo pipefail
 
 diff <(sed '/^typedef/,$d' tools/abi/promised.c | grep -oE 'xrt[A-Z][A-Za-z]*' | sort) \
-  <(nm -D --defined-only tools/install/libxrt.so.0 | awk '{ print $3 }' | sort)
+  <("${NM:-nm}" -D --defined-only tools/install/libxrt.so.0 | awk '{ print $3 }' | sort)

@@ -8,6 +8,7 @@ if [[ $# != 1 || -z $1 || $1 == -* ]]; then
 fi
 prefix=$1
 [[ $prefix == /* ]] || prefix=$BUILD_WORKING_DIRECTORY/$prefix
+cd "$XRT_RUNFILES"
 here=tools/install
 version=$(sed -n 's/^    version = "\(.*\)",$/\1/p' MODULE.bazel)
 

@@ -3,9 +3,11 @@
 set -euo pipefail
 program=tools/layering/$1
 shift
+nm=${NM:-nm}
+readelf=${READELF:-readelf}
 
 # "member symbol" for all that the library defines. A member's name begins with its layer's.
-symbols=$(nm -A -g --defined-only tools/install/libxrt.a | sed -E 's/.*\.a:([^:]*):.* /\1 /')
+symbols=$("$nm" -A -g --defined-only tools/install/libxrt.a | sed -E 's/.*\.a:([^:]*):.* /\1 /')
 if grep -v ' xrt' <<<"$symbols"; then
   echo "these symbols lack the xrt prefix"
   exit 1
@@ -15,9 +17,10 @@ grep -qx xrtEventSet <<<"$others"
 
 for binary in "$program" "${program}_from_archive"; do
   ${XRT_RUNNER:-} "$binary"
-  linked=$(nm --defined-only "$binary" | cut -d ' ' -f 3)
+  linked=$("$nm" --defined-only "$binary" | cut -d ' ' -f 3)
   grep -qx xrtChannelClose <<<"$linked"
-  if grep -Fx "$others" <<<"$linked" || grep 'libstdc++' <<<"$(readelf -d "$binary")"; then
+  dynamic=$("$readelf" -d "$binary")
+  if grep -Fx "$others" <<<"$linked" || grep 'libstdc++' <<<"$dynamic"; then
     echo "$binary should not have linked the above"
     exit 1
   fi
