@@ -1,26 +1,39 @@
 #!/usr/bin/env bash
-# Installs xrt under PREFIX. `bazel run` starts this among its data files.
+# Installs xrt under $DESTDIR/PREFIX. No installed file names either: each finds the prefix from
+# its own place.
 set -euo pipefail
 
 if [[ $# != 1 || -z $1 || $1 == -* ]]; then
-  echo "usage: ./bazelw run -c opt //:install -- PREFIX" >&2
+  echo "usage: [DESTDIR=STAGE] ./bazelw run -c opt //:install -- PREFIX" >&2
   exit 2
 fi
-prefix=$1
-[[ $prefix == /* ]] || prefix=$BUILD_WORKING_DIRECTORY/$prefix
+absolute() { [[ $1 == /* ]] && echo "$1" || echo "$BUILD_WORKING_DIRECTORY/$1"; }
+root=$(absolute "$1")
+[[ -z ${DESTDIR:-} ]] || root=$(absolute "${DESTDIR%/}$root")
+
 cd "$XRT_RUNFILES"
 here=tools/install
 version=$(sed -n 's/^    version = "\(.*\)",$/\1/p' MODULE.bazel)
+# An ELF file's fifth byte is 1 for 32 bits and 2 for 64.
+pointer_size=$((4 * $(od -An -j4 -N1 -tu1 $here/libxrt.so.0)))
 
-put() { install -D -m 644 "$1" "$prefix/$2"; }
-put_with_version() { put <(sed "s/@VERSION@/$version/" "$1") "$2"; }
+put() { install -D -m 644 "$1" "$root/$2"; }
+
+# Like put, but fills in the template's @NAMES@.
+configure() {
+  local text to_prefix
+  # This is not just ".." repeated if a folder on the way, such as lib, is a symlink.
+  to_prefix=$(realpath -m --relative-to="$root/$(dirname "$2")" "$root")
+  text=$(sed "s/@VERSION@/$version/; s/@POINTER_SIZE@/$pointer_size/" "$1")
+  put <(echo "${text//@TO_PREFIX@/"${to_prefix// /\\ }"}") "$2"
+}
 
 for header in xrt/*.h xrt/*/*.h; do put "$header" "include/$header"; done
 put $here/libxrt.a lib/libxrt.a
-install -m 755 $here/libxrt.so.0 "$prefix/lib"
-ln -sf libxrt.so.0 "$prefix/lib/libxrt.so"
-put_with_version $here/xrt.pc.in lib/pkgconfig/xrt.pc
+install -m 755 $here/libxrt.so.0 "$root/lib"
+ln -sf libxrt.so.0 "$root/lib/libxrt.so"
+configure $here/xrt.pc.in lib/pkgconfig/xrt.pc
 put $here/xrt-config.cmake lib/cmake/xrt/xrt-config.cmake
-put_with_version $here/xrt-config-version.cmake.in lib/cmake/xrt/xrt-config-version.cmake
+configure $here/xrt-config-version.cmake.in lib/cmake/xrt/xrt-config-version.cmake
 put LICENSE share/doc/xrt/LICENSE
-echo "Installed xrt $version in $prefix"
+echo "Installed xrt $version in $root"
