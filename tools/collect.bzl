@@ -51,6 +51,7 @@ def _archive_impl(ctx):
         inputs = depset(members, transitive = [toolchain.all_files]),
         outputs = [ctx.outputs.out],
         mnemonic = "Archive",
+        use_default_shell_env = True,
     )
 
 archive = rule(
