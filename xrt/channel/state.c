@@ -5,17 +5,14 @@
 void xrtChannelClose(xchannel* channel) {
   if (!xrt_check_channel(channel)) return;
   xrt_channel* self = channel_in(channel);
-  xrt_hub* hub = &self->hub;
   xrt_wakes wakes = {0};
   xrt_channel_lock(self);
   // First, so that a select by priority takes no later case once the close can be seen.
-  hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_RECV], XWAIT_CLOSED, &wakes);
-  hub->registered -= (uint32_t)xrt_queue_claim_all(&hub->waiters[XRT_SEND], XWAIT_CLOSED, &wakes);
-  if (!load_relaxed(&hub->closed)) {
-    channel_note_arrival(self, XRT_RECV);
-    channel_note_arrival(self, XRT_SEND);
-    atomic_store(&hub->closed, true);  // Pairs with xrtChannelIsClosed().
+  for (xrt_direction direction = XRT_RECV; direction <= XRT_SEND; direction++) {
+    while (xrt_channel_claim(self, direction, XWAIT_CLOSED, &wakes)) {
+    }
   }
+  atomic_store(&self->hub.closed, true);  // Pairs with xrtChannelIsClosed().
   xrt_seats_close(self);
   xrt_channel_unlock(self);
   xrt_wakes_deliver(wakes);

@@ -243,6 +243,22 @@ TEST_P(SelectCases, TheChosenChannelMayBeFreedOnArrival) {
   }
 }
 
+TEST_P(SelectCases, SoMayOneThatSeveralCasesName) {
+  for (int round = 0; round < 30; round++) {
+    xchannel* channel = xrtChannelCreate(0);
+    void *own, *out;
+    Thread party = Start([&] {
+      EXPECT_EQ(Select({SendOn(channel, 1), RecvOn(channel, &own), SendOn(channel, 2)}).Wait,
+                XWAIT_OK);
+    });
+    WaitUntil([&] { return xrt_testing_waiters(channel) == 3; });
+    if (round % 3 == 0) xrtChannelRecv(channel, &out);
+    if (round % 3 == 1) xrtChannelSend(channel, nullptr);
+    if (round % 3 == 2) xrtChannelClose(channel);
+    EXPECT_TRUE(xrtChannelDestroy(channel));
+  }
+}
+
 // A value is put into one channel before one is taken from the other, so one always holds a value.
 TEST_P(SelectCases, ATryFindsNothingOnlyIfAtOneInstantNothingWasReady) {
   Channel channels[] = {Channel(4, {0, 0}), Channel(4)};

@@ -47,13 +47,22 @@ void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_n
   xrt_channel_unlock(channel);
 }
 
-XRT_NOINLINE size_t xrt_side_count(const xrt_side* side) {
-  for (;;) {
-    uint32_t seen = lock_peek(&side->lock);
-    size_t moved = atomic_load(&side->moved);  // Pairs with ring_publish().
-    if ((seen & XRT_LOCK_NOTE) != moving_from(moved)) return moved;
-    if (lock_peek(&side->lock) == seen) return moved + 1;
+void xrt_channel_drop_lost(xrt_channel* channel, const xrt_waiter* served) {
+  for (xrt_direction direction = XRT_RECV; direction <= XRT_SEND; direction++) {
+    xrt_queue* queue = &channel->hub.waiters[direction];
+    for (xrt_node* node; (node = queue_first(queue)) && !waiter_is_armed(node->waiter);) {
+      queue_remove_first(queue, node);
+      if (node->waiter == served) channel->hub.registered--;
+    }
   }
+}
+
+XRT_NOINLINE size_t xrt_side_count(const xrt_side* side) {
+  uint32_t seen = lock_peek(&side->lock);
+  size_t moved = atomic_load(&side->moved);  // Pairs with ring_publish().
+  if ((seen & XRT_LOCK_NOTE) != moving_from(moved)) return moved;
+  // If the lock has changed since, the noted item is in the count by now.
+  return lock_peek(&side->lock) == seen ? moved + 1 : atomic_load(&side->moved);
 }
 
 size_t xrt_channel_count(const xrt_channel* channel) {

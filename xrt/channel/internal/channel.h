@@ -51,8 +51,6 @@ typedef struct {
   xrt_queue waiters[2];
   void* seat_items[2];
   _Atomic uint32_t seats[2];
-  // How often a close or a waiting peer may have made the direction ready. Never reset.
-  _Atomic uint32_t arrivals[2];
   uint32_t registered;  // Nodes whose owners may still lock the channel.
   atomic_bool closed;
   bool streaming;  // The last sitter was served.
@@ -61,7 +59,7 @@ typedef struct {
 _Static_assert(sizeof(xrt_hub) <= XRT_CACHE_LINE, "a hand-off should move one cache line");
 
 // One cache line for each group. The hub keeps the sides out of each other's prefetched pair.
-typedef struct __attribute__((may_alias)) {
+typedef struct __attribute__((may_alias)) xrt_channel {
   _Alignas(XRT_CACHE_LINE) uint32_t kind;
   uint32_t item_size;
   size_t capacity;
@@ -78,7 +76,9 @@ typedef struct __attribute__((may_alias)) {
   xchanneldrainfn drop;  // With its context, covered by the channel's lock.
   void* drop_context;
   _Atomic(const char*) name;
-  _Atomic(const void*) holder;  // Tells a select by priority that it has the channel locked.
+  // For the select that has the channel locked: see xrt/select/internal/lock_set.h.
+  _Atomic(const void*) lock_set;
+  struct xrt_channel* next_locked;
 } xrt_channel;
 
 _Static_assert(sizeof(xrt_channel) + XRT_CACHE_LINE - _Alignof(xchannel) <= sizeof(xchannel),
@@ -139,33 +139,25 @@ XRT_INLINE bool channel_try_lock(xrt_channel* channel) {
 // Freeing a channel locks it first, so it stays alive until the last lock has been released.
 void xrt_channel_unlock(xrt_channel* channel);
 
-// With the channel locked: records that a call in `direction` may now be ready.
-XRT_INLINE void channel_note_arrival(xrt_channel* channel, xrt_direction direction) {
-  _Atomic uint32_t* arrivals = &channel->hub.arrivals[direction];
-  store_release(arrivals, load_relaxed(arrivals) + 1);  // Pairs with channel_version().
-}
-
 // The note on a side's lock while its count is about to go up by one from `moved`.
 XRT_INLINE uint32_t moving_from(size_t moved) { return 4 + moved % 2 * 4; }
 
 // The side's count, with the item that is noted as moving. Needs no lock.
 size_t xrt_side_count(const xrt_side* side);
 
-// Grows whenever a call in `direction` may have become ready. Needs no lock.
-XRT_INLINE size_t channel_version(xrt_channel* channel, xrt_direction direction) {
-  return xrt_side_count(side_of(channel, opposite(direction))) +
-         load_acquire(&channel->hub.arrivals[direction]);  // Pairs with channel_note_arrival().
-}
-
 // With the channel locked: queues the node of an armed waiter.
 XRT_INLINE void channel_register(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
-  channel_note_arrival(channel, opposite(direction));
   queue_append(&channel->hub.waiters[direction], node);
   channel->hub.registered++;
 }
 
 // Takes back a node that did not win.
 void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_node* node);
+
+// With the channel locked: takes the nodes of waiters that are no longer armed off the front of
+// both queues. They stay registered until their owners come for them, except for those of `served`,
+// a waiter that the caller has just claimed here, or NULL.
+void xrt_channel_drop_lost(xrt_channel* channel, const xrt_waiter* served);
 
 // How many items are buffered. Needs no lock.
 size_t xrt_channel_count(const xrt_channel* channel);

@@ -20,7 +20,6 @@ xwaitresult xrt_seat_sit(xrt_channel* channel, xrt_transfer* transfer, xrt_backo
     return XWAIT_TIMEOUT;
   }
   if (direction == XRT_SEND) memcpy(seat_item(channel, XRT_SEND), transfer->data, sizeof(void*));
-  channel_note_arrival(channel, opposite(direction));
   store_relaxed(seat, XRT_SEAT_WAITING);
   xrt_channel_unlock(channel);
 

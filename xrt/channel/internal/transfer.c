@@ -14,9 +14,9 @@ static XRT_NOINLINE bool through_ring(xrt_channel* channel, xrt_transfer* transf
   return ours != 0;
 }
 
-static XRT_NOINLINE xrt_node* claim_for_later(xrt_channel* channel, xrt_direction direction,
-                                              xrt_wakes* wakes) {
-  xrt_node* peer = claim_peer(channel, direction);
+XRT_NOINLINE xrt_node* xrt_channel_claim(xrt_channel* channel, xrt_direction direction,
+                                         xwaitresult outcome, xrt_wakes* wakes) {
+  xrt_node* peer = claim_peer(channel, direction, outcome);
   if (peer) wakes_add(wakes, peer);
   return peer;
 }
@@ -28,8 +28,8 @@ static void serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes*
     transfer_copy(transfer, seat_item(channel, theirs), 1);
     seat_serve(channel, theirs);
   }
-  for (xrt_node* peer;
-       !transfer_is_done(transfer) && (peer = claim_for_later(channel, theirs, wakes));) {
+  for (xrt_node* peer; !transfer_is_done(transfer) &&
+                       (peer = xrt_channel_claim(channel, theirs, XWAIT_OK, wakes));) {
     peer->count = (uint32_t)min_size(transfer->count - transfer->moved, peer->count);
     transfer_copy(transfer, peer->data, peer->count);
   }
@@ -39,8 +39,8 @@ static void serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes*
 // claimed before its slots are freed: it must not time out after a count has shown room for it.
 static void receive_and_refill(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
   size_t wanted = transfer->count;
-  for (xrt_node* sender;
-       transfer->moved < wanted && (sender = claim_for_later(channel, XRT_SEND, wakes));) {
+  for (xrt_node* sender; transfer->moved < wanted &&
+                         (sender = xrt_channel_claim(channel, XRT_SEND, XWAIT_OK, wakes));) {
     xrt_transfer offer = {XRT_SEND, sender->data, transfer->size, sender->count, 0};
     transfer->count = min_size(wanted, transfer->moved + offer.count);
     through_ring(channel, transfer);

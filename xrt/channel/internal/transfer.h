@@ -8,11 +8,22 @@
 #include "xrt/wait/internal/thread.h"
 
 // With the channel locked: claims the oldest waiter in `direction`, for the caller to serve.
-XRT_INLINE xrt_node* claim_peer(xrt_channel* channel, xrt_direction direction) {
-  xrt_node* peer = queue_claim(&channel->hub.waiters[direction], XWAIT_OK);
-  if (peer) channel->hub.registered--;
+//
+// The channel may be freed before that waiter runs again, so none of its nodes may stay behind. A
+// select that names the channel in several cases has more: right after the claimed one, since it
+// registered them under one lock, and in the other queue, where nobody else can be armed.
+XRT_INLINE xrt_node* claim_peer(xrt_channel* channel, xrt_direction direction,
+                                xwaitresult outcome) {
+  xrt_node* peer = queue_claim(&channel->hub.waiters[direction], outcome);
+  if (!peer) return NULL;
+  channel->hub.registered--;
+  if (unlikely(peer->may_have_siblings)) xrt_channel_drop_lost(channel, peer->waiter);
   return peer;
 }
+
+// The same, and adds it to those to wake after unlocking.
+xrt_node* xrt_channel_claim(xrt_channel* channel, xrt_direction direction, xwaitresult outcome,
+                            xrt_wakes* wakes);
 
 // Whether a call on a narrow channel has no buffered item to take first.
 XRT_INLINE bool bypasses_ring(const xrt_channel* channel, xrt_direction direction) {
@@ -32,7 +43,7 @@ XRT_INLINE bool meet_peer(xrt_channel* channel, xrt_direction direction, void* o
   if (unlikely(seat_is_waiting(channel, theirs))) {
     transfer_copy(&transfer, seat_item(channel, theirs), 1);
     seat_serve(channel, theirs);
-  } else if ((peer = claim_peer(channel, theirs))) {
+  } else if ((peer = claim_peer(channel, theirs, XWAIT_OK))) {
     sleeper = peer->waiter;
     transfer_copy(&transfer, peer->data, 1);
     peer->count = 1;
@@ -70,6 +81,7 @@ XRT_INLINE void register_transfer(xrt_channel* channel, const xrt_transfer* tran
   node->data = transfer->data;
   node->count = (uint32_t)transfer->count;
   node->index = 0;
+  node->may_have_siblings = false;
   waiter->describe = xrt_channel_describe;
   waiter->subject = side_of(channel, transfer->direction);
   channel_register(channel, transfer->direction, node);

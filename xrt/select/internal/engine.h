@@ -1,7 +1,8 @@
 // The one select. It knows neither events nor coroutines: the caller brings a waiter.
 //
 // It has three parts: checking the cases (check.c), choosing among those that are ready (fair.c, or
-// another policy) and blocking when none is (block.c).
+// another policy) and blocking when none is (block.c). To see all its cases at one instant, a
+// select locks all their channels (lock_set.c).
 
 #ifndef XRT_SELECT_INTERNAL_ENGINE_H_
 #define XRT_SELECT_INTERNAL_ENGINE_H_
@@ -27,6 +28,8 @@ typedef struct {
   // Commits a ready case, without waiting or allocating. If `exact`, it gives XRT_NO_CHOICE only if
   // at one instant no case was ready; otherwise it may go by appearances.
   xrt_choice (*choose)(xrt_cases set, bool exact);
+  // The same, exactly, with all the cases' channels locked.
+  xrt_choice (*choose_locked)(xrt_cases set, xrt_wakes* wakes);
   bool in_order;
 } xrt_policy;
 
@@ -38,15 +41,6 @@ xchannelselectresult xrt_select(xrt_cases set, xrt_limit limit, xrt_waiter* wait
 
 // Sets the last error if the cases are not valid.
 bool xrt_check_cases(xrt_cases set);
-
-// With its channel locked: whether the case is ready. Clears lost peers out of the way.
-bool xrt_case_is_ready(const xchannelcase* option);
-
-// The same, taking the lock. It waits for a locked channel, which may be about to be ready.
-bool xrt_case_probe(const xchannelcase* option);
-
-// The sum of the cases' versions: if it has not changed, no idle case has become ready.
-size_t xrt_cases_version(xrt_cases set);
 
 XRT_INLINE bool case_is_none(const xchannelcase* option) {
   return option->Operation == XCHANNEL_OP_NONE;
@@ -71,6 +65,14 @@ XRT_INLINE xrt_transfer case_transfer(const xchannelcase* option) {
                : option->Operation == XCHANNEL_OP_SEND ? (void*)&option->Value
                                                        : option->Value;
   return (xrt_transfer){case_direction(option), data, case_channel(option)->item_size, 1, 0};
+}
+
+// With its channel locked: commits case `index`, if it is ready.
+XRT_INLINE xrt_choice case_exchange(xrt_cases set, size_t index, xrt_wakes* wakes) {
+  const xchannelcase* option = &set.cases[index];
+  xrt_transfer transfer = case_transfer(option);
+  return (xrt_choice){xrt_channel_exchange(case_channel(option), &transfer, wakes),
+                      (uint32_t)index};
 }
 
 XRT_INLINE xchannelselectresult select_result(xrt_choice choice) {

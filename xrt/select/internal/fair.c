@@ -4,7 +4,7 @@
 // afresh among the ready ones: walking on from the first would favour the case that follows a run
 // of idle ones.
 
-#include "xrt/select/internal/engine.h"
+#include "xrt/select/internal/lock_set.h"
 #include "xrt/wait/internal/self.h"
 
 #define NOT_FOUND SIZE_MAX
@@ -53,18 +53,31 @@ XRT_INLINE xrt_choice commit(const xchannelcase* cases, size_t index) {
   return attempt(cases, index);
 }
 
-// Each round that ends without an answer means that some other call has made progress.
-static XRT_NOINLINE xrt_choice choose_exactly(xrt_cases set) {
-  for (;;) {
-    size_t version = xrt_cases_version(set);
-    size_t index = draw(set, xrt_case_probe);
-    if (index != NOT_FOUND) {
-      xrt_choice choice = attempt(set.cases, index);
-      if (choice.outcome != XWAIT_TIMEOUT) return choice;
-    } else if (xrt_cases_version(set) == version) {
-      return XRT_NO_CHOICE;
-    }
+// With its channel locked. A peer that has lost makes a case look ready, so those go first.
+XRT_INLINE bool is_ready(const xchannelcase* option) {
+  if (!case_looks_ready(option)) return false;
+  xrt_channel_drop_lost(case_channel(option), NULL);
+  return case_looks_ready(option);
+}
+
+// Under the locks no case can become ready. One can cease to be, when its peer times out or is won
+// on another channel, and then we draw again: at most once for each peer that was waiting.
+static xrt_choice choose_locked(xrt_cases set, xrt_wakes* wakes) {
+  for (size_t index; (index = draw(set, is_ready)) != NOT_FOUND;) {
+    xrt_choice choice = case_exchange(set, index, wakes);
+    if (choice.outcome != XWAIT_TIMEOUT) return choice;
   }
+  return XRT_NO_CHOICE;
+}
+
+static XRT_NOINLINE xrt_choice choose_exactly(xrt_cases set) {
+  xrt_lock_set locks = {0};
+  xrt_wakes wakes = {0};
+  xrt_lock_set_add_all(&locks, set);
+  xrt_choice choice = choose_locked(set, &wakes);
+  xrt_lock_set_release(&locks);
+  xrt_wakes_deliver(wakes);
+  return choice;
 }
 
 static xrt_choice choose(xrt_cases set, bool exact) {
@@ -79,4 +92,4 @@ static xrt_choice choose(xrt_cases set, bool exact) {
   return exact ? choose_exactly(set) : XRT_NO_CHOICE;
 }
 
-const xrt_policy xrt_fair = {choose, false};
+const xrt_policy xrt_fair = {choose, choose_locked, false};

@@ -1,61 +1,18 @@
 // Choosing the first ready case.
 //
 // Finding the earlier cases idle one after another is not enough, since the first may become ready
-// while the others are looked at. So their channels stay locked until a case has committed. Sorting
-// them would take memory; instead a lock that is out of order is only tried, and if it is taken the
-// choice starts again.
+// while the others are looked at. So their channels stay locked until a case has committed.
 
 #include "xrt/select/internal/ordered.h"
 
-// One pass over the cases. Its address marks the channels that it has locked.
-typedef struct {
-  uintptr_t highest;  // Of those channels.
-} pass;
+#include "xrt/select/internal/lock_set.h"
 
-static bool holds(const pass* self, const xrt_channel* channel) {
-  return load_relaxed(&channel->holder) == self;
-}
-
-static bool hold(pass* self, xrt_channel* channel) {
-  if (holds(self, channel)) return true;
-  if ((uintptr_t)channel >= self->highest) {
-    xrt_channel_lock(channel);
-    self->highest = (uintptr_t)channel;
-  } else if (!channel_try_lock(channel)) {
-    return false;
+static xrt_choice choose_locked(xrt_cases set, xrt_wakes* wakes) {
+  xrt_choice choice = XRT_NO_CHOICE;
+  for (size_t i = 0; i < set.count && choice.outcome == XWAIT_TIMEOUT; i++) {
+    if (!case_is_none(&set.cases[i])) choice = case_exchange(set, i, wakes);
   }
-  store_relaxed(&channel->holder, self);
-  return true;
-}
-
-static void let_go(const pass* self, xrt_cases set) {
-  for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
-    if (case_is_none(option) || !holds(self, case_channel(option))) continue;
-    store_relaxed(&case_channel(option)->holder, NULL);
-    xrt_channel_unlock(case_channel(option));
-  }
-}
-
-// Returns the channel that was in the way, or else NULL with the answer in `*choice`.
-static xrt_channel* choose_once(xrt_cases set, xrt_choice* choice) {
-  pass self = {0};
-  xrt_wakes wakes = {0};
-  xrt_channel* obstacle = NULL;
-  size_t seen = 0;
-  for (; seen < set.count && !obstacle && choice->outcome == XWAIT_TIMEOUT; seen++) {
-    const xchannelcase* option = &set.cases[seen];
-    if (case_is_none(option)) continue;
-    if (hold(&self, case_channel(option))) {
-      xrt_transfer transfer = case_transfer(option);
-      *choice = (xrt_choice){xrt_channel_exchange(case_channel(option), &transfer, &wakes),
-                             (uint32_t)seen};
-    } else {
-      obstacle = case_channel(option);
-    }
-  }
-  let_go(&self, (xrt_cases){set.cases, seen});
-  xrt_wakes_deliver(wakes);
-  return obstacle;
+  return choice;
 }
 
 static bool any_looks_ready(xrt_cases set) {
@@ -65,14 +22,25 @@ static bool any_looks_ready(xrt_cases set) {
   return false;
 }
 
+// Locks the channels as it comes to them, so that an early case leaves the later ones undisturbed.
+// If one is in the way, it locks them all and starts again, once.
 static xrt_choice choose(xrt_cases set, bool exact) {
   xrt_choice choice = XRT_NO_CHOICE;
   if (!exact && !any_looks_ready(set)) return choice;
-  for (xrt_channel* obstacle; (obstacle = choose_once(set, &choice));) {
-    xrt_channel_lock(obstacle);  // Waits for its holder.
-    xrt_channel_unlock(obstacle);
+  xrt_lock_set locks = {0};
+  xrt_wakes wakes = {0};
+  for (size_t i = 0; i < set.count && choice.outcome == XWAIT_TIMEOUT; i++) {
+    if (case_is_none(&set.cases[i])) continue;
+    if (!xrt_lock_set_try_add(&locks, case_channel(&set.cases[i]))) {
+      xrt_lock_set_add_all(&locks, set);
+      choice = choose_locked(set, &wakes);
+      break;
+    }
+    choice = case_exchange(set, i, &wakes);
   }
+  xrt_lock_set_release(&locks);
+  xrt_wakes_deliver(wakes);
   return choice;
 }
 
-const xrt_policy xrt_ordered = {choose, true};
+const xrt_policy xrt_ordered = {choose, choose_locked, true};

@@ -15,6 +15,7 @@ typedef struct xrt_node {
   uint32_t count;  // How many; the winner replaces it with how many it moved.
   uint16_t index;  // Tells the waiter which of its nodes won.
   bool linked;
+  bool may_have_siblings;  // Its waiter may have more nodes in the same object.
 } xrt_node;
 
 // One word: the first node's `previous` is the last. All zeroes is empty.
