@@ -1,5 +1,6 @@
 // Cancellation tokens. A token is cancelled once and for good, and takes all its descendants with
-// it. Any number of waits may share one. Every call may be made from any thread.
+// it, at one instant: whoever has seen one of them cancelled, by any call, sees them all cancelled.
+// Any number of waits may share one. Every call may be made from any thread.
 
 #ifndef XRT_CANCEL_CANCEL_H_
 #define XRT_CANCEL_CANCEL_H_
@@ -39,8 +40,9 @@ void xrtCancelDestroy(xcancel* token);
 // XERR_ARGUMENT.
 bool xrtCancelRequest(xcancel* token);
 
-// Whether `token` or an ancestor has been cancelled; false for NULL. One load, at any depth. A
-// caller who sees true also sees what the requester did before.
+// Whether `token` or an ancestor has been cancelled; false for NULL. A caller who sees true also
+// sees what the requester did before. One load at any depth, except while a request on an ancestor
+// is under way: then it looks at the tokens in between.
 bool xrtCancelRequested(const xcancel* token);
 
 // Has `proc(data)` called at most once, with no lock held: by the thread that cancels `token`, or

@@ -86,6 +86,24 @@ TEST(Token, NoRequestReturnsBeforeAllDescendantsAreCancelled) {
   }
 }
 
+TEST(Token, WhoeverSeesOneTokenCancelledSeesTheWholeTreeCancelled) {
+  for (int round = 0; round < 20; round++) {
+    Token root;
+    std::vector<Token> children;
+    children.reserve(5000);
+    for (int i = 0; i < 5000; i++) children.emplace_back(xrtCancelChild(root));
+    Token leaf(xrtCancelChild(children.back()));
+    Thread other([&] { xrtCancelRequest(root); });
+    while (!xrtCancelRequested(round % 2 ? root : leaf)) std::this_thread::yield();
+    EXPECT_TRUE(xrtCancelRequested(leaf) && xrtCancelRequested(root));
+    EXPECT_TRUE(xrtCancelRequested(Token(xrtCancelChild(leaf))));
+    std::atomic<int> runs = 0;
+    xcancelwatch* watch = xrtCancelWatch(leaf, Count, &runs);
+    EXPECT_EQ(runs, 1);
+    xrtCancelUnwatch(watch);
+  }
+}
+
 TEST(Token, WhoeverSeesTheCancellationMayFreeIt) {
   for (int round = 0; round < 100; round++) {
     xcancel* token = xrtCancelCreate();

@@ -56,7 +56,7 @@ xcancelwatch* xrtCancelWatch(xcancel* token, xcancelproc proc, void* data) {
   if (!watch) return NULL;
   *watch = (xcancelwatch){.token = xrtCancelRef(token), .proc = proc, .data = data};
   lock_acquire(&token->interrupt.lock);
-  bool cancelled = load_relaxed(&token->interrupt.raised);
+  bool cancelled = interrupt_is_raised(&token->interrupt);
   if (cancelled) {
     store_relaxed(&watch->triggered, true);
   } else {

@@ -53,8 +53,8 @@ XRT_INLINE void release_record(xcoro* record) {
   xcosched* sched = record->sched;
   const xcancel* token = &record->token;
   // The count first: it pairs with xrtCancelDestroy(), by which a request lets go after raising.
-  if (sched->spare_count == MAX_SPARES || token->parent || load_acquire(&token->references) != 1 ||
-      interrupt_is_raised(&token->interrupt)) {
+  if (sched->spare_count == MAX_SPARES || token_parent(token) ||
+      load_acquire(&token->references) != 1 || interrupt_is_raised(&token->interrupt)) {
     xrt_coroutine_free(record);
     return;
   }

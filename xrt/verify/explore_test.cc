@@ -154,6 +154,16 @@ TEST_F(Explorer, CrossedSelects) {
   }
 }
 
+TEST_F(Explorer, SelectsThatLockInOppositeOrders) {
+  const Case recv2 = {2, false};
+  for (Api api : {Api::kSelect, Api::kPriority}) {
+    Call up = {api, {kRecv, kRecv1, recv2}, Who::kThread, Patience::kTry},
+         mixed = {api, {recv2, kRecv, kRecv1}, Who::kThread, Patience::kTry};
+    Exhaust(2, {{{0}, {2}, {1}}, {{up}, {{Api::kPointer, {kSend1}}, mixed}}});
+    Exhaust(1, {{{0}, {2}, {1}}, {{up}, {mixed}, {{Api::kPointer, {kSend1}}}}});
+  }
+}
+
 TEST_F(Explorer, TwoSendersRaceForOneSelect) {
   for (size_t capacity : kCapacities) {
     Exhaust(1, {{{capacity}, {capacity}},
@@ -238,6 +248,29 @@ TEST_F(Explorer, AChannelIsFreedOnArrival) {
   }
 }
 
+TEST_F(Explorer, AChannelThatASelectNamesTwiceIsFreedOnArrival) {
+  for (size_t capacity : kCapacities) {
+    Exhaust("free twice " + std::to_string(capacity), 2, [&] {
+      xchannel *channel = xrtChannelCreate(capacity), *idle = xrtChannelCreate(0);
+      bool by_priority = Choose(2), also_receives = Choose(2);
+      Start([=] {
+        void* item = nullptr;
+        xchannelcase send = xrtChannelCaseSend(channel, nullptr);
+        xchannelcase cases[] = {xrtChannelCaseRecv(idle, &item),
+                                also_receives ? xrtChannelCaseRecv(channel, &item) : send, send};
+        by_priority ? xrtChannelSelectPriority(cases, 3, XRT_DEADLINE_NEVER, nullptr)
+                    : xrtChannelSelect(cases, 3);
+      });
+      void* out = nullptr;
+      xrtChannelRecv(channel, &out);
+      Require(xrtChannelDestroy(channel), "the channel could not be freed");
+      Join();
+      xrtChannelDestroy(idle);
+      RequireNoLeak();
+    });
+  }
+}
+
 TEST_F(Explorer, AnEventOrATokenIsFreedOnArrival) {
   Exhaust("event", 3, [] {
     xevent* event = xrtEventCreate(Choose(2), false);
@@ -312,6 +345,44 @@ TEST_F(Explorer, RequestsAgainstEachOtherAndAChangingTree) {
     Join();
     Require(xrtCancelRequested(late), "a new child was missed");
     for (xcancel* token : {root, middle, leaf, late}) xrtCancelDestroy(token);
+    RequireNoLeak();
+  });
+}
+
+TEST_F(Explorer, ARequestReturnsOnceEveryWaitBelowItHasEnded) {
+  Exhaust("waits", 2, [] {
+    xcancel *root = xrtCancelCreate(), *middle = xrtCancelChild(root);
+    xcancel* leaf = xrtCancelChild(middle);
+    xchannel* channel = xrtChannelCreate(0);
+    Start([=] {
+      void* out;
+      xrtChannelRecvCancel(channel, &out, leaf);
+    });
+    AwaitQuiet();
+    Start([=] { xrtCancelRequest(middle); });
+    xrtCancelRequest(root);
+    Require(xrtChannelTrySend(channel, nullptr) == XCHANNEL_FULL, "a wait outlived the request");
+  });
+}
+
+TEST_F(Explorer, ATreeIsCancelledAtOneInstant) {
+  Exhaust("instant", 2, [] {
+    xcancel *root = xrtCancelCreate(), *middle = xrtCancelChild(root);
+    xcancel *sibling = xrtCancelChild(root), *leaf = xrtCancelChild(middle);
+    Start([=] { xrtCancelRequest(root); });
+    bool also_middle = Choose(2);
+    if (also_middle) Start([=] { xrtCancelRequest(middle); });
+    xcancel* late = xrtCancelChild(leaf);
+    xchannelcase none = xrtChannelCaseNone();
+    auto is_seen = [&, by_waiting = Choose(2)](xcancel* token) {
+      return by_waiting ? xrtChannelSelectForCancel(&none, 1, 0, token).Wait == XWAIT_CANCELLED
+                        : xrtCancelRequested(token);
+    };
+    if (is_seen(root)) Require(is_seen(late) && is_seen(sibling), "a descendant was behind");
+    if (is_seen(middle)) Require(is_seen(late), "a descendant was behind");
+    if (is_seen(also_middle ? sibling : late)) Require(is_seen(root), "the ancestor was behind");
+    Join();
+    for (xcancel* token : {root, middle, sibling, leaf, late}) xrtCancelDestroy(token);
     RequireNoLeak();
   });
 }

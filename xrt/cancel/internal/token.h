@@ -16,7 +16,6 @@ struct xcancel {
   atomic_size_t references;
   atomic_bool requested;  // On this very token.
   bool swept;             // All its descendants are raised too.
-  xcancel* parent;
   xrt_link sibling;
   xrt_list children;
   xrt_list watches;       // Those not yet started.
@@ -26,6 +25,12 @@ struct xcancel {
 // A token is the start of a block from xrt_alloc(), which its last reference frees. To embed one,
 // call token_init(), put any permanent waiter in its queue, and then give it a parent.
 XRT_INLINE void token_init(xcancel* token) { *token = (xcancel){.references = 1}; }
+
+// The parent, or NULL.
+XRT_INLINE xcancel* token_parent(const xcancel* token) {
+  xrt_interrupt* parent = token->interrupt.parent;
+  return parent ? container_of(parent, xcancel, interrupt) : NULL;
+}
 
 void xrt_token_adopt(xcancel* parent, xcancel* token);
 

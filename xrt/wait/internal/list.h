@@ -21,6 +21,12 @@ static inline void list_append(xrt_list* list, xrt_link* link) {
   list->last = link;
 }
 
+static inline void list_prepend(xrt_list* list, xrt_link* link) {
+  *link = (xrt_link){.next = list->first};
+  *(list->first ? &list->first->previous : &list->last) = link;
+  list->first = link;
+}
+
 static inline void list_remove(xrt_list* list, xrt_link* link) {
   *(link->previous ? &link->previous->next : &list->first) = link->next;
   *(link->next ? &link->next->previous : &list->last) = link->previous;

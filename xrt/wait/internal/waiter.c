@@ -27,13 +27,21 @@ size_t xrt_queue_claim_all(xrt_queue* queue, xwaitresult outcome, xrt_wakes* wak
 }
 
 void xrt_interrupt_raise(xrt_interrupt* interrupt, xrt_wakes* wakes) {
-  atomic_exchange(&interrupt->raised, true);  // Pairs with interrupt_is_raised().
+  atomic_exchange(&interrupt->state, XRT_RAISED);  // Pairs with interrupt_is_raised().
   for (xrt_node* node; (node = queue_first(&interrupt->waiters));) {
     queue_remove_first(&interrupt->waiters, node);
     if (xrt_waiter_claim_unless(node->waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)) {
       wakes_add(wakes, node);
     }
   }
+}
+
+bool xrt_interrupt_walk(const xrt_interrupt* interrupt) {
+  for (; interrupt; interrupt = interrupt->parent) {
+    int state = atomic_load(&interrupt->state);  // Pairs with xrt_interrupt_raise().
+    if (state != XRT_PENDING) return state == XRT_RAISED;
+  }
+  return false;
 }
 
 xwaitresult xrt_wait_verdict(const xrt_interrupt* interrupt, xrt_limit* limit) {
@@ -51,7 +59,7 @@ xwaitresult xrt_waiter_arm(xrt_waiter* waiter, xrt_limit* limit) {
   if (!interrupt) return XWAIT_OK;
   waiter->watch.waiter = waiter;
   lock_acquire(&interrupt->lock);
-  bool raised = load_relaxed(&interrupt->raised);
+  bool raised = load_relaxed(&interrupt->state) == XRT_RAISED;
   if (!raised) queue_append(&interrupt->waiters, &waiter->watch);
   lock_release(&interrupt->lock);
   return raised ? XWAIT_CANCELLED : XWAIT_OK;

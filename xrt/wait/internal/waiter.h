@@ -39,12 +39,23 @@ typedef struct {
   void (*wake)(xrt_waiter* waiter);
 } xrt_parker;
 
+// The states of an interrupt, which it only ever goes through in this order.
+enum {
+  XRT_LOWERED,
+  XRT_PENDING,  // It or an ancestor is about to be raised, or an ancestor has just been.
+  XRT_RAISED,
+};
+
 // A one-shot flag that ends the waits that answer to it with XWAIT_CANCELLED. Its lock is taken
-// after that of the thing waited for. All zeroes is lowered.
-typedef struct {
+// after that of the thing waited for, and covers changes of its state. All zeroes is lowered.
+//
+// Interrupts form a tree, and one counts as raised once an ancestor is. So that the usual read is
+// one load, none may be raised while it has a descendant that is still lowered.
+typedef struct xrt_interrupt {
   xrt_lock lock;
-  atomic_bool raised;
+  _Atomic uint8_t state;
   xrt_queue waiters;
+  struct xrt_interrupt* parent;  // Constant, and alive as long as this one is.
 } xrt_interrupt;
 
 // One thing that a waiter waits for, as a dump shows it.
@@ -154,9 +165,13 @@ void xrt_interrupt_raise(xrt_interrupt* interrupt, xrt_wakes* wakes);
 
 // The waiting side.
 
+// Whether `interrupt` or an ancestor is raised. Walks up the tree as far as it is pending.
+bool xrt_interrupt_walk(const xrt_interrupt* interrupt);
+
 XRT_INLINE bool interrupt_is_raised(const xrt_interrupt* interrupt) {
   // Pairs with xrt_interrupt_raise().
-  return likely(interrupt) && atomic_load(&interrupt->raised);
+  return likely(interrupt) && unlikely(atomic_load(&interrupt->state) != XRT_LOWERED) &&
+         xrt_interrupt_walk(interrupt);
 }
 
 // The last two checks of every wait: XWAIT_CANCELLED, XWAIT_TIMEOUT, or XWAIT_OK to go on waiting.
