@@ -1,3 +1,4 @@
+#undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 
 #include "xrt/wait/internal/error.h"
@@ -25,13 +26,24 @@ xerrkind xrtErrorKind(const xerror* error) { return error ? error->kind : XERR_N
 
 int xrtErrorCode(const xerror* error) { return error ? error->code : 0; }
 
+// With _GNU_SOURCE, which the flags of a user's build may define, glibc declares a strerror_r that
+// returns the text, and need not have put it in the buffer.
+static void describe_errno(int code, char* buffer, size_t size) {
+#if defined(__GLIBC__) && defined(_GNU_SOURCE)
+  const char* text = strerror_r(code, buffer, size);
+  if (text != buffer) snprintf(buffer, size, "%s", text);
+#else
+  (void)strerror_r(code, buffer, size);
+#endif
+}
+
 const char* xrtErrorMessage(const xerror* error) {
   if (xrtErrorKind(error) == XERR_NONE) return "";
   if (error->code == 0) return error->cause;
   // Joined here and not when the error is set, because a translated strerror may allocate.
   char* text = ((xerror*)error)->text;
   size_t used = (size_t)snprintf(text, sizeof error->text, "%.40s: ", error->cause);
-  (void)strerror_r(error->code, text + used, sizeof error->text - used);
+  describe_errno(error->code, text + used, sizeof error->text - used);
   return text;
 }
 

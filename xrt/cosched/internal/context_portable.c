@@ -1,5 +1,6 @@
 // The context switch over ucontext. A context is a ucontext_t on its own stack.
 
+#undef _XOPEN_SOURCE
 #define _XOPEN_SOURCE 700
 
 #include <stdbool.h>

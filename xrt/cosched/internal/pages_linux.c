@@ -1,3 +1,4 @@
+#undef _GNU_SOURCE
 #define _GNU_SOURCE
 
 #include <malloc.h>

@@ -16,6 +16,7 @@
 //    the spinning, and now and then sleeps: a wake-up is the kernel's occasion to find it an idle
 //    one.
 
+#undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 
 #include "xrt/wait/internal/backoff.h"
@@ -107,6 +108,8 @@ static void begin(xrt_habits* habits, xrt_backoff* backoff, xrt_backoff_kind kin
 
 bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind) {
   xrt_habits* habits = &xrt_self.habits;
+  // In a simulation no peer runs meanwhile, and the number of looks must not depend on real time.
+  if (xrt_self.virtual_clock) return false;
   if (!backoff->begun) begin(habits, backoff, kind);
   if (habits->long_sleeps >= 2 && !backoff->persists && kind != XRT_BACKOFF_LOCK) return false;
   bool spins = habits->has_company && !backoff->skips_spinning;

@@ -50,8 +50,14 @@ XRT_INLINE bool limit_passed(xrt_limit* limit) {
   return false;
 }
 
+// The whole seconds of a time, or as many as a signed type of `size` bytes holds.
+XRT_INLINE int64_t seconds_of(int64_t nanoseconds, size_t size) {
+  int64_t seconds = nanoseconds / XRT_SECOND;
+  return size < sizeof seconds && seconds > INT32_MAX ? INT32_MAX : seconds;
+}
+
 XRT_INLINE struct timespec timespec_of(int64_t nanoseconds) {
-  return (struct timespec){.tv_sec = (time_t)(nanoseconds / XRT_SECOND),
+  return (struct timespec){.tv_sec = (time_t)seconds_of(nanoseconds, sizeof(time_t)),
                            .tv_nsec = (long)(nanoseconds % XRT_SECOND)};
 }
 

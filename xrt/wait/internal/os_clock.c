@@ -1,3 +1,4 @@
+#undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 
 #include <time.h>

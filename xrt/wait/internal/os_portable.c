@@ -1,6 +1,7 @@
 // A futex made of pthread parts: sleepers queue in a table hashed by address, each on a condition
 // variable of its own.
 
+#undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 
 #include <errno.h>
@@ -95,9 +96,14 @@ void xrt_futex_add_and_wake(_Atomic uint32_t* word, int amount, int count, _Atom
   if (also) wake(also, count);
 }
 
-int xrt_os_processors(void) {
+static atomic_int processors;
+
+// Counted when the library is loaded. libc may read a file for it, and the back-off asks while a
+// lock is held.
+__attribute__((constructor)) static void count_processors(void) {
   int saved = errno;
-  long count = sysconf(_SC_NPROCESSORS_ONLN);
+  store_relaxed(&processors, (int)sysconf(_SC_NPROCESSORS_ONLN));
   errno = saved;
-  return (int)count;
 }
+
+int xrt_os_processors(void) { return load_relaxed(&processors); }

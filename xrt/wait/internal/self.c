@@ -1,6 +1,6 @@
 #include "xrt/wait/internal/self.h"
 
-_Thread_local xrt_thread xrt_self __attribute__((tls_model("initial-exec")));
+_Thread_local xrt_thread xrt_self XRT_TLS_MODEL;
 
 uint64_t xrt_thread_id(void) {
   static _Atomic uint64_t last;

@@ -1,6 +1,6 @@
 // The library's only thread-local. It starts as zeroes and has no destructor, so it is usable from
-// static initializers and from other thread-locals' destructors. It is small because initial-exec
-// storage is scarce for a library loaded by dlopen.
+// static initializers and from other thread-locals' destructors. It is small because glibc's
+// reserve for libraries loaded by dlopen is.
 
 #ifndef XRT_WAIT_INTERNAL_SELF_H_
 #define XRT_WAIT_INTERNAL_SELF_H_
@@ -27,7 +27,15 @@ typedef struct xrt_thread {
   xerror error;
 } xrt_thread;
 
-extern _Thread_local xrt_thread xrt_self __attribute__((tls_model("initial-exec")));
+// Initial-exec makes each use one load, also in a shared library. glibc keeps a reserve of such
+// storage for dlopen; musl has none, and would refuse the library.
+#ifdef __GLIBC__
+#define XRT_TLS_MODEL __attribute__((tls_model("initial-exec")))
+#else
+#define XRT_TLS_MODEL
+#endif
+
+extern _Thread_local xrt_thread xrt_self XRT_TLS_MODEL;
 
 // A number that no other thread has had or will have. Never 0.
 uint64_t xrt_thread_id(void);
