@@ -7,14 +7,14 @@
 
 #define FRAME 176
 #define FUNCTION(name) .type name, %function; .p2align 4; name: .cfi_startproc
+#define EXPORTED(name) .globl name; FUNCTION(name); hint 34  // bti c, for any assembler.
 #define END(name) .cfi_endproc; .size name, . - name
 #define SAVE(a, b, at) stp a, b, [sp, at]; .cfi_rel_offset a, at; .cfi_rel_offset b, at + 8
 #define LOAD(a, b, at) ldp a, b, [sp, at]; .cfi_restore a; .cfi_restore b
 
   .text
 
-  .globl xrt_context_switch
-FUNCTION(xrt_context_switch)
+EXPORTED(xrt_context_switch)
   sub sp, sp, FRAME
   .cfi_def_cfa_offset FRAME
   SAVE(x19, x20, 0)
@@ -55,8 +55,7 @@ FUNCTION(xrt_context_switch)
   ret
 END(xrt_context_switch)
 
-  .globl xrt_context_jump
-FUNCTION(xrt_context_jump)
+EXPORTED(xrt_context_jump)
   mov x1, x0
   sub sp, sp, 16
   .cfi_def_cfa_offset 16
@@ -64,8 +63,7 @@ FUNCTION(xrt_context_jump)
   b xrt_context_switch
 END(xrt_context_jump)
 
-  .globl xrt_context_make
-FUNCTION(xrt_context_make)
+EXPORTED(xrt_context_make)
   add x0, x0, x1
   sub x0, x0, FRAME + 16
   str x2, [x0]
@@ -86,8 +84,7 @@ FUNCTION(xrt_coroutine_entry)
 END(xrt_coroutine_entry)
 
 // Valgrind recognizes this sequence, which otherwise does nothing.
-  .globl xrt_valgrind_request
-FUNCTION(xrt_valgrind_request)
+EXPORTED(xrt_valgrind_request)
   mov x4, x0
   mov x3, xzr
   ror x12, x12, 3
@@ -100,3 +97,11 @@ FUNCTION(xrt_valgrind_request)
 END(xrt_valgrind_request)
 
   .section .note.GNU-stack, "", %progbits
+
+// A program has a protection only if all its objects declare it. This one supports branch target
+// identification, and not the guarded control stack: the switch would have to swap that too.
+  .section .note.gnu.property, "a", %note
+  .p2align 3
+  .long 4, 16, 5  // The sizes of the name and of the property, and NT_GNU_PROPERTY_TYPE_0.
+  .asciz "GNU"
+  .long 0xc0000000, 4, 1, 0  // GNU_PROPERTY_AARCH64_FEATURE_1_AND, its size, BTI, and padding.

@@ -6,14 +6,14 @@
 // contexts have the same shape, so the unwind information is right on either side of the swap.
 
 #define FUNCTION(name) .type name, @function; .p2align 4; name: .cfi_startproc
+#define EXPORTED(name) .globl name; FUNCTION(name); endbr64
 #define END(name) .cfi_endproc; .size name, . - name
 #define PUSH(reg) pushq reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0
 #define POP(reg) popq reg; .cfi_adjust_cfa_offset -8; .cfi_restore reg
 
   .text
 
-  .globl xrt_context_switch
-FUNCTION(xrt_context_switch)
+EXPORTED(xrt_context_switch)
   PUSH(%rbp)
   PUSH(%rbx)
   PUSH(%r12)
@@ -55,8 +55,7 @@ FUNCTION(xrt_context_switch)
 END(xrt_context_switch)
 
 // The target is often new, so no call has put its address on the prediction stack: jump to it.
-  .globl xrt_context_jump
-FUNCTION(xrt_context_jump)
+EXPORTED(xrt_context_jump)
   .cfi_undefined %rip
   movq %rdi, %rsp
   ldmxcsr (%rsp)
@@ -69,11 +68,10 @@ FUNCTION(xrt_context_jump)
   popq %rbx
   popq %rbp
   popq %rcx
-  jmpq *%rcx
+  notrack jmpq *%rcx  // A return address is no landing pad.
 END(xrt_context_jump)
 
-  .globl xrt_context_make
-FUNCTION(xrt_context_make)
+EXPORTED(xrt_context_make)
   leaq -80(%rdi,%rsi), %rax
   stmxcsr (%rax)
   fnstcw 4(%rax)
@@ -94,8 +92,7 @@ FUNCTION(xrt_coroutine_entry)
 END(xrt_coroutine_entry)
 
 // Valgrind recognizes this sequence, which otherwise does nothing.
-  .globl xrt_valgrind_request
-FUNCTION(xrt_valgrind_request)
+EXPORTED(xrt_valgrind_request)
   movq %rdi, %rax
   xorl %edx, %edx
   rolq $3, %rdi
@@ -108,3 +105,11 @@ FUNCTION(xrt_valgrind_request)
 END(xrt_valgrind_request)
 
   .section .note.GNU-stack, "", @progbits
+
+// A program has a protection only if all its objects declare it. This one supports indirect branch
+// tracking, and not shadow stacks: the switch would have to swap those too.
+  .section .note.gnu.property, "a", @note
+  .p2align 3
+  .long 4, 16, 5  // The sizes of the name and of the property, and NT_GNU_PROPERTY_TYPE_0.
+  .asciz "GNU"
+  .long 0xc0000002, 4, 1, 0  // GNU_PROPERTY_X86_FEATURE_1_AND, its size, IBT, and padding.
