@@ -7,8 +7,11 @@
 // `points_create(capacity)`, whose Channel is NULL on failure and is freed by xrtChannelDestroy().
 //
 // A wrong direction fails to compile with "no member named 'CanSend'" (or 'CanRecv'), and a wrong
-// type with an error that names both pointer types. Values are copied as bytes. Each macro
-// evaluates its arguments once, unless it says otherwise.
+// type with an error that names both pointer types. Each macro evaluates its arguments once, unless
+// it says otherwise.
+//
+// Values are copied as bytes. A C++ type whose copy constructor or destructor is not trivial, such
+// as std::string, would be destroyed twice, and so draws a warning: send a pointer to it.
 
 #ifndef XRT_CHANNEL_TYPED_H_
 #define XRT_CHANNEL_TYPED_H_
@@ -19,15 +22,49 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` and `type` are not expressions.
 
+#if defined(__cplusplus) && __cplusplus >= 201103L
+extern "C++" {
+#include <type_traits>
+
+template <typename Item,
+          typename T = typename std::remove_cv<typename std::remove_all_extents<Item>::type>::type>
+struct xrt_copies_as_bytes
+    : std::integral_constant<bool, std::is_trivially_destructible<T>::value &&
+                                       (std::is_copy_constructible<T>::value
+                                            ? std::is_trivially_copy_constructible<T>::value
+                                            : std::is_trivially_move_constructible<T>::value)> {};
+
+template <bool copies_as_bytes>
+struct xrt_item_check {};
+
+template <>
+struct xrt_item_check<false> {
+  __attribute__((deprecated(
+      "a channel copies bytes, and this type's copy constructor or destructor is not trivial: "
+      "send a pointer to it"))) xrt_item_check() {}
+};
+}
+
+// The member bears the user's `name` so that the warning lies in the user's file. gcc would keep
+// quiet about one in this header, wherever that counts as a system header.
+#define XRT_CHANNEL_CHECK_ITEM_(name, ...)                        \
+  struct name##_item_check {                                      \
+    xrt_item_check<xrt_copies_as_bytes<__VA_ARGS__>::value> name; \
+    name##_item_check() : name() {}                               \
+  }
+#else
+#define XRT_CHANNEL_CHECK_ITEM_(name, ...) (void)0
+#endif
+
 // See above. `Item` exists only for its type.
-#define XRT_CHANNEL_TYPE(name, type)                                          \
+#define XRT_CHANNEL_TYPE(name, ...)                                           \
   typedef union {                                                             \
     xchannel* CanSend;                                                        \
-    type* Item;                                                               \
+    __VA_ARGS__* Item;                                                        \
   } name##_sender;                                                            \
   typedef union {                                                             \
     xchannel* CanRecv;                                                        \
-    type* Item;                                                               \
+    __VA_ARGS__* Item;                                                        \
   } name##_receiver;                                                          \
   typedef struct {                                                            \
     xchannel* Channel;                                                        \
@@ -35,8 +72,9 @@
     name##_receiver Receiver;                                                 \
   } name;                                                                     \
   __attribute__((unused)) static inline name name##_create(size_t capacity) { \
-    xchannel* channel = xrtChannelCreateSized(sizeof(type), capacity);        \
+    xchannel* channel = xrtChannelCreateSized(sizeof(__VA_ARGS__), capacity); \
     name ends = {channel, {channel}, {channel}};                              \
+    XRT_CHANNEL_CHECK_ITEM_(name, __VA_ARGS__);                               \
     return ends;                                                              \
   }                                                                           \
   struct name##_requires_a_semicolon
@@ -46,7 +84,8 @@
 #define XRT_CHANNEL_FOR(type, variable, receiver) \
   for (type variable; XRT_CHANNEL_RECV(receiver, &variable, XRT_DEADLINE_NEVER, NULL) == XWAIT_OK;)
 
-// The same in a coroutine, where cancellation ends it too. Needs xrt/cosched/value.h.
+// The same in a coroutine. Cancellation ends it only once it would have to wait, so a loop over a
+// busy channel tests xrtCoStopping() itself. Needs xrt/cosched/value.h.
 #define XRT_CHANNEL_FOR_AWAIT(type, variable, receiver) \
   for (type variable; XRT_CHANNEL_RECV_AWAIT(receiver, &variable, XRT_DEADLINE_NEVER) == XWAIT_OK;)
 
