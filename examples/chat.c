@@ -10,6 +10,7 @@
 // A full inbox slows the readers down. A full outbox drops its client, so that one who does not
 // read holds nobody up. Ctrl-C cancels one token, from which every coroutine descends.
 
+#undef _GNU_SOURCE
 #define _GNU_SOURCE
 
 #include <errno.h>
@@ -22,7 +23,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -39,7 +39,7 @@ typedef struct {
 } message;
 
 typedef struct client {
-  LIST_ENTRY(client) link;
+  struct client *next, **link;  // In its shard's list; `link` is what points to it.
   int fd;
   xchannel* outbox;
   xcoro* reader;  // Owns the client; cancelling it ends the connection.
@@ -48,7 +48,7 @@ typedef struct client {
 typedef struct {
   pthread_t thread;
   xchannel* inbox;
-  LIST_HEAD(, client) clients;
+  client* clients;
 } shard;
 
 static shard shards[CPU_SETSIZE];
@@ -107,7 +107,7 @@ static void* dispatch(void* data) {
   for (size_t count;
        xrtCoYield() == XWAIT_OK && xrtChannelRecvManyAwait(self->inbox, lines, BATCH, &count,
                                                            XRT_DEADLINE_NEVER) == XWAIT_OK;) {
-    for (client* each = LIST_FIRST(&self->clients); each; each = LIST_NEXT(each, link)) {
+    for (client* each = self->clients; each; each = each->next) {
       for (size_t i = 0; i < count; i++) deliver(each, lines[i]);
     }
     for (size_t i = 0; i < count; i++) release(lines[i], NULL);
@@ -156,6 +156,18 @@ static void read_lines(client* self) {
   if (result == XWAIT_TIMEOUT) tell(self, "* idle for too long\n");
 }
 
+static void enter_room(client* self) {
+  self->link = &own_shard->clients;
+  self->next = own_shard->clients;
+  if (self->next) self->next->link = &self->next;
+  own_shard->clients = self;
+}
+
+static void leave_room(client* self) {
+  *self->link = self->next;
+  if (self->next) self->next->link = self->link;
+}
+
 static void converse(client* self) {
   xcancel* token = xrtCoCancelToken(self->reader);
   xcoro* writer = xrtCoSpawn(xrtCoSchedCurrent(), write_lines, self,
@@ -165,10 +177,10 @@ static void converse(client* self) {
     complain();
     return;
   }
-  LIST_INSERT_HEAD(&own_shard->clients, self, link);
+  enter_room(self);
   tell(self, "* welcome\n");
   read_lines(self);
-  LIST_REMOVE(self, link);
+  leave_room(self);
 
   xrtChannelClose(self->outbox);
   xrtCoShield(true);  // The writer uses `self`, so we must outlive it even when cancelled.
@@ -214,12 +226,11 @@ static void* run_shard(void* self) {
   return NULL;
 }
 
-static long number(const char* text, long max) {
+static long number(const char* name, const char* text, long max) {
   char* end;
   long value = strtol(text, &end, 10);
   if (end != text && !*end && value >= 0 && value <= max) return value;
-  fprintf(stderr, "chat: '%s' is no number from 0 to %ld\nusage: chat [PORT [IDLE_MS]]\n", text,
-          max);
+  fprintf(stderr, "chat: %s is no number from 0 to %ld\nusage: chat [PORT [IDLE_MS]]\n", name, max);
   exit(2);
 }
 
@@ -248,8 +259,8 @@ int main(int argc, char** argv) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   pthread_sigmask(SIG_BLOCK, &signals, NULL);
-  if (argc > 2) idle_ms = number(argv[2], INT32_MAX);
-  listen_on(argc > 1 ? (uint16_t)number(argv[1], UINT16_MAX) : 0);
+  if (argc > 2) idle_ms = number("IDLE_MS", argv[2], INT32_MAX);
+  listen_on(argc > 1 ? (uint16_t)number("PORT", argv[1], UINT16_MAX) : 0);
 
   cpu_set_t cores;
   require(sched_getaffinity(0, sizeof cores, &cores) == 0 && (stop = xrtCancelCreate()));

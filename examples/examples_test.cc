@@ -51,6 +51,35 @@ TEST_F(Wc, CountsRegularFilesAndFollowsNoLinks) {
   EXPECT_EQ(result.status, 0);
 }
 
+TEST_F(Wc, CountsALinkOrAPipeThatIsAnArgument) {
+  Write("sub/a", "one two\n");
+  fs::create_symlink("sub/a", root_ / "file");
+  fs::create_directory_symlink("sub", root_ / "folder");
+  fs::create_symlink("nowhere", root_ / "dangling");
+  ASSERT_EQ(mkfifo((root_ / "pipe").c_str(), 0600), 0);
+  auto count = [&](const char* name) { return Process(Command() + "/" + name).Finish(); };
+  EXPECT_EQ(count("file").out, "1 2 8 total\n");
+  EXPECT_EQ(count("folder").out, "1 2 8 total\n");
+  EXPECT_TRUE(Contains(count("dangling").err, "dangling: No such file"));
+  Process wc(Command() + "/pipe");
+  Write("pipe", "three\n");
+  EXPECT_EQ(wc.Finish().out, "1 1 6 total\n");
+}
+
+TEST_F(Wc, StopsOnCtrlCWhileAPipeIsSilent) {
+  ASSERT_EQ(mkfifo((root_ / "pipe").c_str(), 0600), 0);
+  Process wc(Command() + "/pipe");
+  std::ofstream writer(root_ / "pipe");  // Opens once wc has.
+  wc.Interrupt();
+  EXPECT_EQ(wc.Finish().status, 130);
+}
+
+TEST_F(Wc, ShowsANameAsText) {
+  EXPECT_EQ(Process("examples/wc 'größe\x1b[2J\xc2\x9b\x9b\n'").Finish().err,
+            R"(wc: größe\x1b[2J\xc2\x9b\x9b\x0a: No such file or directory)"
+            "\n");
+}
+
 TEST_F(Wc, ResolvesRelativePathsWhereBazelWasInvoked) {
   Write("sub/a", "one\n");
   setenv("BUILD_WORKING_DIRECTORY", root_.c_str(), 1);

@@ -1,4 +1,5 @@
-// Counts the lines, words and bytes of the regular files under each PATH, following no links.
+// Counts the lines, words and bytes of each PATH, or of the regular files under it. A PATH may be a
+// link or a pipe; inside a directory, those are passed over.
 //
 //   walker --paths--> workers --results, errors--> reporter
 //   (thread)          (threads)                    (coroutine)
@@ -6,12 +7,17 @@
 // Ctrl-C cancels one token. The walker and the workers watch it, and each stage then ends as usual:
 // when its input is closed and drained. So every job is reported and freed.
 
+#undef _XOPEN_SOURCE
 #define _XOPEN_SOURCE 700
+#undef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <locale.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -19,6 +25,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
 
 #include "xrt/channel/cancel.h"
 #include "xrt/cosched/select.h"
@@ -33,6 +41,7 @@ typedef struct {
 typedef struct {
   counts counts;
   int error;
+  bool is_argument;
   char path[];
 } job;
 
@@ -49,39 +58,67 @@ static void require(bool succeeded, const char* what) {
 }
 
 // Returns whether the walk should go on.
-static bool submit(const char* path, int error) {
+static bool submit(const char* path, int error, bool is_argument) {
   size_t size = strlen(path) + 1;
   job* next = calloc(1, sizeof *next + size);
   require(next, "allocate memory");
   memcpy(next->path, path, size);
   next->error = error;
+  next->is_argument = is_argument;
   if (xrtChannelSendCancel(error ? errors : paths, next, stop) != XWAIT_OK) free(next);
   return !xrtCancelRequested(stop);  // A channel with room beats the token, so look for ourselves.
 }
 
 static int visit(const char* path, const struct stat* status, int kind, struct FTW* position) {
   (void)position;
-  if (kind == FTW_DNR || kind == FTW_NS) return !submit(path, errno);
-  if (kind == FTW_F && S_ISREG(status->st_mode)) return !submit(path, 0);
+  if (kind == FTW_DNR || kind == FTW_NS) return !submit(path, errno, false);
+  if (kind == FTW_F && S_ISREG(status->st_mode)) return !submit(path, 0, false);
   return xrtCancelRequested(stop);
+}
+
+// nftw() follows no link, not even at the root, unless a name comes after it.
+static void walk_directory(const char* root) {
+  char inside[strlen(root) + sizeof "/."];
+  struct stat status;
+  bool is_link = lstat(root, &status) == 0 && S_ISLNK(status.st_mode);
+  snprintf(inside, sizeof inside, "%s%s", root, is_link ? "/." : "");
+  if (nftw(inside, visit, OPEN_DIRECTORIES, FTW_PHYS) < 0) submit(root, errno, true);
 }
 
 static void* walk(void* roots) {
   for (char** root = roots; *root; root++) {
-    if (nftw(*root, visit, OPEN_DIRECTORIES, FTW_PHYS) < 0) submit(*root, errno);
+    struct stat status;
+    if (stat(*root, &status) == 0 && S_ISDIR(status.st_mode)) {
+      walk_directory(*root);
+    } else {
+      submit(*root, 0, true);
+    }
   }
   xrtChannelClose(paths);
   return NULL;
 }
 
+// As read(), but gives 0 once cancelled. A pipe may stay silent, so it is waited for in slices.
+static ssize_t read_unless_stopped(int file, void* buffer, size_t size) {
+  struct pollfd query = {.fd = file, .events = POLLIN};
+  while (!xrtCancelRequested(stop)) {
+    int ready = poll(&query, 1, PROGRESS_MS);
+    if (ready == 0) continue;
+    ssize_t count = ready > 0 ? read(file, buffer, size) : -1;
+    if (count >= 0 || errno != EAGAIN) return count;
+  }
+  return 0;
+}
+
 // Returns 0 or an errno value.
-static int count_file(const char* path, counts* sum) {
-  int file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+static int count_file(job* current) {
+  int file = open(current->path, O_RDONLY | O_NONBLOCK | (current->is_argument ? 0 : O_NOFOLLOW));
   if (file < 0) return errno;
+  counts* sum = &current->counts;
   unsigned char buffer[1 << 16];
   bool in_word = false;
-  ssize_t size = 0;
-  while (!xrtCancelRequested(stop) && (size = read(file, buffer, sizeof buffer)) > 0) {
+  ssize_t size;
+  while ((size = read_unless_stopped(file, buffer, sizeof buffer)) > 0) {
     sum->bytes += (size_t)size;
     for (ssize_t i = 0; i < size; i++) {
       bool is_word = !isspace(buffer[i]);
@@ -98,7 +135,7 @@ static int count_file(const char* path, counts* sum) {
 static void* work(void* unused) {
   for (void* item; xrtChannelRecv(paths, &item) == XWAIT_OK;) {
     job* current = item;
-    current->error = count_file(current->path, &current->counts);
+    current->error = count_file(current);
     xrtChannelSend(current->error ? errors : results, current);
   }
   if (--workers_left == 0) {
@@ -106,6 +143,24 @@ static void* work(void* unused) {
     xrtChannelClose(errors);
   }
   return unused;
+}
+
+// A name may have any bytes. Those that would steer the terminal, or turn the line's writing
+// direction, are shown as \xNN.
+static void print_name(const char* name) {
+  for (size_t left = strlen(name); left > 0;) {
+    wchar_t code;
+    size_t length = mbrtowc(&code, name, left, &(mbstate_t){0});
+    if (length <= left && !iswcntrl((wint_t)code) && !(code >= 0x202a && code <= 0x202e) &&
+        !(code >= 0x2066 && code <= 0x2069)) {
+      fwrite(name, 1, length, stderr);
+    } else {
+      length = 1;
+      fprintf(stderr, "\\x%02x", (unsigned char)*name);
+    }
+    name += length;
+    left -= length;
+  }
 }
 
 static void* report(void* unused) {
@@ -122,7 +177,11 @@ static void* report(void* unused) {
       open[chosen.Index] = false;
     } else if (chosen.Result == XCHANNEL_OK) {
       job* done = item;
-      if (done->error) fprintf(stderr, "%swc: %s: %s\n", erase, done->path, strerror(done->error));
+      if (done->error) {
+        fprintf(stderr, "%swc: ", erase);
+        print_name(done->path);
+        fprintf(stderr, ": %s\n", strerror(done->error));
+      }
       any_error |= done->error != 0;
       total.lines += done->counts.lines;
       total.words += done->counts.words;
@@ -158,6 +217,7 @@ int main(int argc, char** argv) {
     fputs("usage: wc PATH...\n", stderr);
     return 2;
   }
+  setlocale(LC_CTYPE, "C.UTF-8");                              // For the names.
   const char* invoked_in = getenv("BUILD_WORKING_DIRECTORY");  // Set by `bazel run`.
   require(!invoked_in || chdir(invoked_in) == 0, "enter the working directory");
   sigset_t signals;
