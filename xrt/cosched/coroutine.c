@@ -115,6 +115,7 @@ static xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs
       sched->spares && !args->Cancel ? take_spare(sched) : new_record(sched, args->Cancel);
   if (!self) {
     xrt_stack_discard(&sched->stacks, stack);
+    xrt_stacks_unmap_unused(&sched->stacks);  // The heap may be short of address space.
     return NULL;
   }
   self->phase = XRT_ALIVE;
@@ -127,6 +128,8 @@ static xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs
   self->permit.stored = false;
   self->task.error.kind = XERR_NONE;
   self->task.waiter.interrupt = &self->token.interrupt;
+  if (cxx_runtime_count_spawn(&sched->cxx, (uintptr_t)proc))
+    sched->budget = 1;  // To the loop first.
   fiber_create(&self->fiber, stack->base, stack->size, coroutine_main);
   sched->alive++;
   make_ready(self);

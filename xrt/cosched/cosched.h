@@ -129,7 +129,8 @@ xwaitresult xrtCoParkFor(int64_t milliseconds);
 xwaitresult xrtCoParkUntil(xdeadline deadline);
 
 // Suspends until `coroutine` has returned (XWAIT_OK), or the time is up. XERR_STATE for a coroutine
-// of another scheduler, for oneself, and for a join that would close a cycle.
+// of another scheduler, for oneself, and for a join that would close a cycle. After XWAIT_CANCELLED
+// it may still be running: if it uses the caller's stack, join it under xrtCoShield().
 xwaitresult xrtCoJoin(xcoro* coroutine);
 xwaitresult xrtCoJoinFor(xcoro* coroutine, int64_t milliseconds);
 xwaitresult xrtCoJoinUntil(xcoro* coroutine, xdeadline deadline);

@@ -8,6 +8,7 @@
 #include "xrt/cosched/io.h"
 #include "xrt/cosched/select.h"
 #include "xrt/cosched/sim.h"
+#include "xrt/select/select.h"
 #include "xrt/testing/channel.h"
 #include "xrt/testing/coroutine.h"
 
@@ -94,6 +95,27 @@ TEST(Sim, ASeedReplaysExactlyAndSeedsCoverEveryOrderAndChoice) {
   EXPECT_EQ(choices.size(), 3U);
 }
 
+// Outside a simulation it would spin first, and draw a number each time round.
+TEST(Sim, ABlockingSelectLeavesTheRunTheSame) {
+  Channel idle(4);
+  void* out;
+  std::vector<xchannelcase> cases(9, xrtChannelCaseRecv(idle, &out));
+  std::set<std::string> traces;
+  for (int run = 0; run < 300; run++) {
+    Scheduler sched(xrtCoSchedCreateSim(42));
+    std::string trace;
+    sched.Spawn([&] { xrtChannelSelectFor(cases.data(), cases.size(), 10); });
+    for (char name : {'a', 'b', 'c'}) {
+      sched.Spawn([&, name] {
+        for (int i = 0; i < 10; i++, xrtCoYield()) trace += name;
+      });
+    }
+    sched.Run();
+    traces.insert(trace);
+  }
+  EXPECT_EQ(traces.size(), 1U);
+}
+
 TEST(Sim, ADeadlockFailsTheRunAndTheDumpShowsIt) {
   Scheduler sched(xrtCoSchedCreateSim(1));
   Channel ping, pong(1, {1});
@@ -146,6 +168,55 @@ TEST(Dump, ShowsEveryKindOfWaitAndKeepsNamesAsText) {
 #5: read from descriptor )" +
                       std::to_string(ends[0]) + "; no deadline\n#7: running\n#8: ready\n");
   for (int fd : ends) close(fd);
+}
+
+TEST(Dump, EscapesWhatCouldSteerATerminalAndWhatIsNotUtf8) {
+  for (auto [name, shown] :
+       {std::pair{"\x1b[2J\x7f", R"(\x1b[2J\x7f)"},
+        {"\xc2\x9bm \xc2\x85", R"(\xc2\x9bm \xc2\x85)"},  // C1 controls,
+        {"\x9bm", R"(\x9bm)"},                            // also as bytes,
+        {"\xe0\x82\x9b", R"(\xe0\x82\x9b)"},              // and at too great a length.
+        {"\xe2\x80\xa8", R"(\xe2\x80\xa8)"},
+        {"\xe2\x81\xa7x\xe2\x81\xa9", R"(\xe2\x81\xa7x\xe2\x81\xa9)"},
+        {"\xed\xa0\x80 \xf4\x90\x80\x80", R"(\xed\xa0\x80 \xf4\x90\x80\x80)"},
+        {"cut\xe2\x82", R"(cut\xe2\x82)"},
+        {"Û€ 日本語 🙂", "Û€ 日本語 🙂"}}) {  // These have bytes from 0x80 to 0x9f.
+    Scheduler sched;
+    sched.Spawn([] {}, Named(name));
+    EXPECT_EQ(Dump(sched), std::string("1 coroutine\n#1 \"") + shown + "\": ready\n");
+    sched.Run();
+  }
+}
+
+TEST(Dump, WritesWithNothingLockedSoTheStreamMayUseTheChannels) {
+  Scheduler sched;
+  Channel channel;
+  std::string name(5000, 'n');
+  xrtChannelSetName(channel, name.c_str());
+  void* out;
+  sched.Spawn([&] { EXPECT_EQ(xrtChannelRecvAwait(channel, &out), XWAIT_CLOSED); });
+  sched.Settle();
+  struct Stream {
+    xchannel* channel;
+    std::string text;
+  } stream = {channel, ""};
+  auto write = [](void* cookie, const char* bytes, size_t size) {
+    auto* self = static_cast<Stream*>(cookie);
+    self->text.append(bytes, size);
+    if (self->text.find("receive") != std::string::npos) xrtChannelClose(self->channel);
+    return static_cast<ssize_t>(size);
+  };
+  FILE* file = fopencookie(&stream, "w", {nullptr, write, nullptr, nullptr});
+  setvbuf(file, nullptr, _IONBF, 0);
+  {
+    FailAllocation failure;
+    EXPECT_FAILS(xrtCoSchedDump(sched, file), false, XERR_MEMORY);
+  }
+  EXPECT_TRUE(xrtCoSchedDump(sched, file));
+  fclose(file);
+  EXPECT_EQ(stream.text,
+            "1 coroutine\n#1: receive on channel \"" + name + "\" (0/0); no deadline\n");
+  sched.Run();
 }
 
 TEST(Dump, ReportsABadStream) {

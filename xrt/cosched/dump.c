@@ -1,3 +1,6 @@
+// The whole dump is put together in memory, and only then written. Writing may stall, or run the
+// user's code, which must hold up no peer of a coroutine and must not change the list under us.
+
 #include "xrt/cosched/dump.h"
 
 #include <errno.h>
@@ -5,60 +8,57 @@
 #include <limits.h>
 
 #include "xrt/cosched/internal/sched.h"
+#include "xrt/cosched/internal/text.h"
+#include "xrt/wait/internal/alloc.h"
 
-// Bytes from 0x80 up pass as they are, so UTF-8 stays readable.
-static void print_name(FILE* out, const char* name) {
-  fputs(" \"", out);
-  for (const unsigned char* next = (const unsigned char*)name; *next; next++) {
-    if (*next < ' ' || *next == 0x7f) {
-      fprintf(out, "\\x%02x", *next);
-    } else {
-      fprintf(out, *next == '"' || *next == '\\' ? "\\%c" : "%c", *next);
-    }
-  }
-  fputc('"', out);
+enum { SMALL_DUMP = 2048 };  // So much needs no allocation.
+
+static void add_name(xrt_text* text, const char* name) {
+  xrt_text_add(text, " ");
+  xrt_text_add_quoted(text, name);
 }
 
-static void print_coroutine(FILE* out, const xcoro* coroutine) {
-  fprintf(out, "#%" PRIu64, coroutine->number);
-  if (coroutine->name) print_name(out, coroutine->name);
+static void add_coroutine(xrt_text* text, const xcoro* coroutine) {
+  xrt_text_add(text, "#%" PRIu64, coroutine->number);
+  if (coroutine->name) add_name(text, coroutine->name);
 }
 
-static void print_thing(FILE* out, const xrt_wait_info* info) {
-  fputs(info->operation, out);
+static void add_thing(xrt_text* text, const xrt_wait_info* info) {
+  xrt_text_add(text, "%s", info->operation);
   if (info->kind == XRT_WAITS_FOR_CHANNEL) {
-    fputs(" channel", out);
+    xrt_text_add(text, " channel");
     if (info->name) {
-      print_name(out, info->name);
+      add_name(text, info->name);
     } else {
-      fprintf(out, " %p", info->object);
+      xrt_text_add(text, " %p", info->object);
     }
-    fprintf(out, " (%zu/%zu)", info->count, info->capacity);
+    xrt_text_add(text, " (%zu/%zu)", info->count, info->capacity);
   } else if (info->kind == XRT_WAITS_FOR_COROUTINE) {
-    fputc(' ', out);
-    print_coroutine(out, info->object);
+    xrt_text_add(text, " ");
+    add_coroutine(text, info->object);
   } else if (info->kind == XRT_WAITS_FOR_DESCRIPTOR) {
-    fprintf(out, " descriptor %d", info->descriptor);
+    xrt_text_add(text, " descriptor %d", info->descriptor);
   }
 }
 
-static void print_wait(FILE* out, const xcoro* coroutine, xdeadline now) {
+static void add_wait(xrt_text* text, const xcoro* coroutine, xdeadline now) {
   const xrt_waiter* waiter = &coroutine->task.waiter;
   xrt_wait_info info;
-  if (waiter->describe(waiter->subject, 1, &info)) fputs("select: ", out);
+  if (waiter->describe(waiter->subject, 1, &info)) xrt_text_add(text, "select: ");
   for (size_t i = 0; waiter->describe(waiter->subject, i, &info); i++) {
-    if (i) fputs(", ", out);
-    print_thing(out, &info);
+    if (i) xrt_text_add(text, ", ");
+    add_thing(text, &info);
   }
   xdeadline deadline = timer_deadline(&coroutine->sched->timers, &coroutine->timer);
   if (deadline == XRT_DEADLINE_NEVER) {
-    fputs("; no deadline", out);
+    xrt_text_add(text, "; no deadline");
   } else {
-    fprintf(out, "; deadline in %" PRId64 " ms", (deadline - now) / XRT_MILLISECOND);
+    xrt_text_add(text, "; deadline in %" PRId64 " ms", (deadline - now) / XRT_MILLISECOND);
   }
 }
 
-// While a waiter is armed, what it waits for cannot be freed; pinning keeps it armed.
+// While a waiter is armed, what it waits for cannot be freed; pinning keeps it armed. A peer waits
+// for the pin with its channel locked, so this counts as a lock.
 static bool pin(xrt_waiter* waiter) {
   uint32_t state = load_relaxed(&waiter->state);
   return !(state & XRT_CLAIMED) &&
@@ -69,30 +69,54 @@ static void unpin(xrt_waiter* waiter) {
   xrt_futex_add_and_wake(&waiter->state, -XRT_PINNED, INT_MAX, NULL);  // Pairs with the next claim.
 }
 
-static void print_line(FILE* out, xcoro* coroutine, xdeadline now) {
+static void add_line(xrt_text* text, xcoro* coroutine, xdeadline now) {
   xrt_waiter* waiter = &coroutine->task.waiter;
-  print_coroutine(out, coroutine);
-  fputs(": ", out);
+  add_coroutine(text, coroutine);
+  xrt_text_add(text, ": ");
   if (pin(waiter)) {
-    print_wait(out, coroutine, now);
+    add_wait(text, coroutine, now);
     unpin(waiter);
   } else {
-    fputs(coroutine == xrtCoCurrent() ? "running" : "ready", out);
+    xrt_text_add(text, "%s", coroutine == xrtCoCurrent() ? "running" : "ready");
   }
-  if (xrtCancelRequested(&coroutine->token)) fputs("; cancelled", out);
-  fputs(waiter->interrupt ? "\n" : "; shielded\n", out);
+  xrt_text_add(text, "%s%s\n", xrtCancelRequested(&coroutine->token) ? "; cancelled" : "",
+               waiter->interrupt ? "" : "; shielded");
+}
+
+// Returns whether it all fitted.
+static bool add_dump(xrt_text* text, xcosched* sched) {
+  xdeadline now = is_simulated(sched) ? sched->simulation.clock : xrt_os_now();
+  xrt_text_add(text, "%zu coroutine%s\n", sched->alive, sched->alive == 1 ? "" : "s");
+  for (xrt_link* link = sched->mailbox.records.first; link; link = link->next) {
+    xcoro* coroutine = container_of(link, xcoro, link);
+    if (coroutine->phase == XRT_ALIVE) add_line(text, coroutine, now);
+  }
+  return text->length < text->capacity;
+}
+
+static bool write_text(const xrt_text* text, FILE* out) {
+  if (fwrite(text->buffer, 1, text->length, out) == text->length && fflush(out) == 0 &&
+      !ferror(out)) {
+    return true;
+  }
+  xrt_set_error(XERR_IO, errno, "writing the dump");
+  return false;
 }
 
 bool xrtCoSchedDump(xcosched* sched, FILE* out) {
   if (!check_owner(sched)) return false;
   if (!out) return fail(XERR_ARGUMENT, "the stream is null");
-  xdeadline now = is_simulated(sched) ? sched->simulation.clock : xrt_os_now();
-  fprintf(out, "%zu coroutine%s\n", sched->alive, sched->alive == 1 ? "" : "s");
-  for (xrt_link* link = sched->mailbox.records.first; link; link = link->next) {
-    xcoro* coroutine = container_of(link, xcoro, link);
-    if (coroutine->phase == XRT_ALIVE) print_line(out, coroutine, now);
+  char small[SMALL_DUMP];
+  char* large = NULL;
+  xrt_text text = {small, sizeof small, 0};
+  while (!add_dump(&text, sched)) {
+    size_t capacity = text.length + text.length / 4;  // Counts and names may change meanwhile.
+    xrt_free(large);
+    large = xrt_alloc(capacity, "out of memory for a dump");
+    if (!large) return false;
+    text = (xrt_text){large, capacity, 0};
   }
-  if (fflush(out) == 0 && !ferror(out)) return true;
-  xrt_set_error(XERR_IO, errno, "writing the dump");
-  return false;
+  bool written = write_text(&text, out);
+  xrt_free(large);
+  return written;
 }

@@ -17,9 +17,11 @@ extern "C" {
 //
 //   #2 "worker": receive on channel "jobs" (0/16); deadline in 950 ms
 //
-// Names are quoted, with control characters escaped. It may be called from a coroutine or a post,
-// which is the way to dump another thread's scheduler. A peer of the coroutine being printed waits
-// until its line is written. Fails with XERR_IO if `out` does.
+// Names are quoted. Control characters, and bytes that are not UTF-8, are written as \xNN. It may
+// be called from a coroutine or a post, which is the way to dump another thread's scheduler.
+//
+// The text is put together before any of it is written, so a slow stream holds up no other thread.
+// Above 2 KiB that allocates, and may fail with XERR_MEMORY. Fails with XERR_IO if `out` does.
 bool xrtCoSchedDump(xcosched* sched, FILE* out);
 
 #ifdef __cplusplus

@@ -1,11 +1,13 @@
 #include "xrt/cosched/embed.h"
 
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 #include <uv.h>
 
 #include "xrt/cosched/io.h"
 #include "xrt/testing/coroutine.h"
+#include "xrt/testing/socket.h"
 
 namespace xrt_testing {
 namespace {
@@ -15,6 +17,12 @@ class Embed : public testing::Test {
   bool IsReadable(int milliseconds = 0) {
     pollfd query = {fd_, POLLIN, 0};
     return poll(&query, 1, milliseconds) == 1;
+  }
+
+  // Steps as a host would, and returns whether that lets it sleep again soon.
+  bool CalmsDown() {
+    for (int i = 0; i < 4 && IsReadable(); i++) xrtCoSchedStep(sched_);
+    return !IsReadable(20);
   }
 
   Scheduler sched_;
@@ -38,6 +46,34 @@ TEST_F(Embed, IsReadableJustWhileThereIsWork) {
     } while (IsReadable());
     EXPECT_NE(xrtCoSchedStep(sched_), XWAIT_OK);
   }
+}
+
+TEST_F(Embed, ADescriptorThatPollsReadyAndIsNotDoesNotKeepTheHostAwake) {
+  Descriptor counter(eventfd(1, 0));
+  sched_.Spawn([&] {
+    uint64_t too_much = UINT64_MAX - 1;
+    size_t done;
+    EXPECT_EQ(xrtCoFdWrite(counter, &too_much, sizeof too_much, &done, XRT_DEADLINE_NEVER),
+              XWAIT_OK);
+  });
+  EXPECT_TRUE(CalmsDown());
+  eventfd_t taken;
+  EXPECT_EQ(eventfd_read(counter, &taken), 0);
+  EXPECT_TRUE(CalmsDown());
+  EXPECT_EQ(xrtCoSchedAlive(sched_), 0U);
+}
+
+// The kernel keeps the registration while a copy is open, and it can no longer be taken back.
+TEST_F(Embed, NorDoesOneThatWasClosedBehindTheSchedulersBack) {
+  SocketPair pair;
+  Descriptor copy(dup(pair.near));
+  xcoro* reader = sched_.Spawn([&] { xrtCoFdWaitReadable(pair.near, XRT_DEADLINE_NEVER); });
+  EXPECT_TRUE(CalmsDown());
+  pair.near.Reset();
+  xrtCoCancel(reader);
+  EXPECT_TRUE(CalmsDown());
+  pair.far.Reset();
+  EXPECT_TRUE(CalmsDown());
 }
 
 TEST_F(Embed, CanStillBeRunByItself) {

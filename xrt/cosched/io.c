@@ -1,17 +1,18 @@
-// Each call tries the operation first and waits only if that would block, so a descriptor that is
-// ready costs one system call.
+// Each call attempts its operation first, and waits only if that would block.
 
-#define _GNU_SOURCE
+#undef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L
 
 #include "xrt/cosched/io.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <unistd.h>
 
-#include "xrt/cosched/internal/reactor.h"
+#include "xrt/cosched/internal/attempt.h"
+#include "xrt/cosched/internal/sim_tcp.h"
+
+// More than a full backlog or receive buffer usually holds. After so many skips a call lets others
+// run, and heeds its deadline and its token.
+enum { MAX_SKIPS = 4096 };
 
 static bool check_descriptor(int fd) {
   return fd >= 0 || fail(XERR_ARGUMENT, "the descriptor is negative");
@@ -22,27 +23,64 @@ static bool check_call(int fd, bool has_pointers) {
          (has_pointers || fail(XERR_ARGUMENT, "a buffer, address or result pointer is null"));
 }
 
-static xwaitresult fail_with(int error, const char* call) {
-  errno = error;
-  fail_io(call);
-  return XWAIT_ERROR;
+static xwaitresult await_readiness(xrt_fd_call* call, bool nap) {
+  return is_simulated(xrt_self.sched) ? xrt_sim_tcp_wait(call, nap) : xrt_reactor_wait(call, nap);
 }
 
-// After a system call has failed: XWAIT_OK when it is worth trying again.
-static xwaitresult wait_to_retry(int fd, xrt_interest interest, xdeadline deadline,
-                                 const char* call) {
-  if (errno == EINTR) return XWAIT_OK;
-  return errno == EAGAIN ? xrt_reactor_wait(fd, interest, deadline) : fail_with(errno, call);
+// A timeout or a cancellation is only a verdict until one more attempt has failed after it. So
+// whatever was ready before the wait ended is taken, whether or not the poller had got to it.
+static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*),
+                                      const char* name) {
+  xrt_fd_call* call = &io->call;
+  xrt_limit limit = limit_until(call->deadline);
+  xwaitresult verdict =
+      limit_is_try(limit) ? xrt_wait_verdict(xrt_self.task->waiter.interrupt, &limit) : XWAIT_OK;
+  bool is_shut = false;
+  for (unsigned skips = 0;;) {
+    xrt_attempt outcome = attempt(io);
+    if (outcome == XRT_SUCCEEDED) return XWAIT_OK;
+    if (outcome == XRT_REACHED_END) return XWAIT_CLOSED;
+    if (outcome == XRT_FAILED) {
+      if (errno == EBADF && verdict != XWAIT_OK && call->waiter) return verdict;  // Closed since.
+      xrt_reactor_note_error(call->fd, errno);
+      fail_io(errno, name);
+      return XWAIT_ERROR;
+    }
+    if (outcome != XRT_WOULD_BLOCK) {
+      call->was_signalled = false;  // That was no false alarm.
+      if (outcome == XRT_ADVANCED || ++skips % MAX_SKIPS != 0) continue;
+    } else if (is_shut) {
+      return XWAIT_CLOSED;
+    } else if (call->interest == XRT_READ && (call->was_signalled || verdict != XWAIT_OK)) {
+      // A datagram socket or a Unix listener that is shut down says EAGAIN for ever. Something may
+      // have arrived just before the shutdown, so look once more.
+      is_shut = xrt_input_is_shut(call->fd);
+      if (is_shut) continue;
+    }
+    if (verdict != XWAIT_OK) return verdict;
+    verdict = await_readiness(call, outcome == XRT_SKIPPED);
+    if (verdict == XWAIT_CLOSED || verdict == XWAIT_ERROR || call->must_end) return verdict;
+  }
+}
+
+static xwaitresult perform(xrt_io* io, xrt_attempt (*attempt)(xrt_io*), const char* name) {
+  xwaitresult result = attempt_until_over(io, attempt, name);
+  xrt_reactor_finish(&io->call);
+  return result;
+}
+
+static xrt_io describe_io(int fd, xrt_interest interest, xdeadline deadline, const void* data,
+                          size_t size) {
+  return (xrt_io){.call = {.fd = fd, .interest = interest, .deadline = deadline},
+                  .data = (void*)data,
+                  .size = size,
+                  .connection = -1};
 }
 
 static xwaitresult wait_for(int fd, xrt_interest interest, xdeadline deadline) {
   if (!check_call(fd, true)) return XWAIT_ERROR;
-  struct pollfd query = {.fd = fd, .events = interest == XRT_READ ? POLLIN : POLLOUT};
-  while (poll(&query, 1, 0) < 0) {
-    if (errno != EINTR) return fail_with(errno, "poll");
-  }
-  if (query.revents & POLLNVAL) return fail_with(EBADF, "poll");
-  return query.revents ? XWAIT_OK : xrt_reactor_wait(fd, interest, deadline);
+  xrt_io io = describe_io(fd, interest, deadline, NULL, 0);
+  return perform(&io, xrt_attempt_poll, "poll");
 }
 
 xwaitresult xrtCoFdWaitReadable(int fd, xdeadline deadline) {
@@ -53,52 +91,13 @@ xwaitresult xrtCoFdWaitWritable(int fd, xdeadline deadline) {
   return wait_for(fd, XRT_WRITE, deadline);
 }
 
-static bool make_nonblocking(int fd) {
-  int flags = fcntl(fd, F_GETFL);
-  return flags >= 0 && ((flags & O_NONBLOCK) || fcntl(fd, F_SETFL, flags | O_NONBLOCK) == 0);
-}
-
-static ssize_t read_now(int fd, void* buffer, size_t size) {
-  ssize_t count = recv(fd, buffer, size, MSG_DONTWAIT);
-  if (count >= 0 || errno != ENOTSOCK) return count;
-  return make_nonblocking(fd) ? read(fd, buffer, size) : -1;
-}
-
-// A pipe has no MSG_NOSIGNAL: hold SIGPIPE back, and take it off again if the write raised it.
-static ssize_t write_without_signal(int fd, const void* buffer, size_t size) {
-  sigset_t only, mask, pending;
-  sigemptyset(&only);
-  sigaddset(&only, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &only, &mask);
-  sigpending(&pending);
-  ssize_t count = write(fd, buffer, size);
-  int error = errno;
-  if (count < 0 && error == EPIPE && !sigismember(&pending, SIGPIPE)) {
-    sigtimedwait(&only, NULL, &(struct timespec){0});
-  }
-  pthread_sigmask(SIG_SETMASK, &mask, NULL);
-  errno = error;
-  return count;
-}
-
-static ssize_t write_now(int fd, const void* buffer, size_t size) {
-  ssize_t count = send(fd, buffer, size, MSG_DONTWAIT | MSG_NOSIGNAL);
-  if (count >= 0 || errno != ENOTSOCK) return count;
-  return make_nonblocking(fd) ? write_without_signal(fd, buffer, size) : -1;
-}
-
 xwaitresult xrtCoFdRead(int fd, void* buffer, size_t size, size_t* done, xdeadline deadline) {
   if (done) *done = 0;
   if (!check_call(fd, done && (buffer || size == 0))) return XWAIT_ERROR;
-  xwaitresult result = XWAIT_OK;
-  while (result == XWAIT_OK && size != 0) {
-    ssize_t count = read_now(fd, buffer, size);
-    if (count >= 0) {
-      *done = (size_t)count;
-      return count ? XWAIT_OK : XWAIT_CLOSED;
-    }
-    result = wait_to_retry(fd, XRT_READ, deadline, "read");
-  }
+  if (size == 0) return XWAIT_OK;
+  xrt_io io = describe_io(fd, XRT_READ, deadline, buffer, size);
+  xwaitresult result = perform(&io, xrt_attempt_read, "read");
+  *done = io.done;
   return result;
 }
 
@@ -106,45 +105,37 @@ xwaitresult xrtCoFdWrite(int fd, const void* buffer, size_t size, size_t* done,
                          xdeadline deadline) {
   if (done) *done = 0;
   if (!check_call(fd, done && (buffer || size == 0))) return XWAIT_ERROR;
-  xwaitresult result = XWAIT_OK;
-  while (result == XWAIT_OK && *done < size) {
-    ssize_t count = write_now(fd, (const char*)buffer + *done, size - *done);
-    if (count >= 0) {
-      *done += (size_t)count;
-    } else {
-      result = wait_to_retry(fd, XRT_WRITE, deadline, "write");
-    }
-  }
+  if (size == 0) return XWAIT_OK;
+  if (!xrt_reactor_admit_write(fd)) return XWAIT_ERROR;
+  if (is_simulated(xrt_self.sched)) xrt_sim_tcp_send_at_once(fd);
+  xrt_io io = describe_io(fd, XRT_WRITE, deadline, buffer, size);
+  io.call.is_write = true;
+  xwaitresult result = perform(&io, xrt_attempt_write, "write");
+  *done = io.done;
   return result;
 }
 
 xwaitresult xrtCoFdAccept(int listener, int* connection, xdeadline deadline) {
   if (connection) *connection = -1;
   if (!check_call(listener, connection)) return XWAIT_ERROR;
-  if (!make_nonblocking(listener)) return fail_with(errno, "accept");
-  xwaitresult result = XWAIT_OK;
-  while (result == XWAIT_OK &&
-         (*connection = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) < 0) {
-    // A connection that was given up while it waited is no fault of the listener's.
-    if (errno != ECONNABORTED) result = wait_to_retry(listener, XRT_READ, deadline, "accept");
-  }
-  return result;
+  xrt_io io = describe_io(listener, XRT_READ, deadline, NULL, 0);
+  xwaitresult result = perform(&io, xrt_attempt_accept, "accept");
+  if (result != XWAIT_OK) return result;
+  *connection = io.connection;
+  xrt_reactor_prepare();  // Or a burst of clients could take the descriptors that serving needs.
+  xrt_self.sched->simulation.tcp.has_accepted = true;
+  return XWAIT_OK;
 }
 
 xwaitresult xrtCoFdConnect(int fd, const struct sockaddr* address, socklen_t size,
                            xdeadline deadline) {
   if (!check_call(fd, address)) return XWAIT_ERROR;
-  if (make_nonblocking(fd) && connect(fd, address, size) == 0) return XWAIT_OK;
-  if (errno != EINPROGRESS && errno != EINTR) return fail_with(errno, "connect");
-  xwaitresult result = wait_for(fd, XRT_WRITE, deadline);
-  if (result != XWAIT_OK) return result;
-  int error;
-  if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) != 0) error = errno;
-  return error ? fail_with(error, "connect") : XWAIT_OK;
+  xrt_io io = describe_io(fd, XRT_WRITE, deadline, address, size);
+  return perform(&io, xrt_attempt_connect, "connect");
 }
 
 bool xrtCoFdClose(int fd) {
   if (!check_descriptor(fd)) return false;
   xrt_reactors_close(fd);
-  return close(fd) == 0 || fail_io("close");
+  return close(fd) == 0 || fail_io(errno, "close");
 }

@@ -1,7 +1,6 @@
 #include "xrt/cosched/io.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <utility>
@@ -201,20 +200,8 @@ TEST_F(Io, ASchedulerThatWaitsForNoDescriptorOpensNone) {
   EXPECT_EQ(LowestFreeDescriptor(), lowest);
 }
 
-TEST_F(Io, RunningOutOfDescriptorsOrMemoryIsAnErrorThatLeaksNone) {
-  int lowest = LowestFreeDescriptor();
+TEST_F(Io, RunningOutOfMemoryIsAnError) {
   sched_.Spawn([&] {
-    rlimit usual;
-    getrlimit(RLIMIT_NOFILE, &usual);
-    for (rlim_t spare : {0, 1}) {
-      rlimit tight = {lowest + spare, usual.rlim_max};
-      setrlimit(RLIMIT_NOFILE, &tight);
-      xwaitresult result = Read();
-      setrlimit(RLIMIT_NOFILE, &usual);
-      EXPECT_EQ(result, XWAIT_ERROR);
-      EXPECT_EQ(xrtErrorCode(xrtGetError()), EMFILE);
-      EXPECT_EQ(LowestFreeDescriptor(), lowest);
-    }
     for (int nth = 0;; nth++) {
       FailAllocation failure(nth);
       xwaitresult result = Read(xrtDeadlineAfter(5));

@@ -7,12 +7,26 @@ static void signal_and_release(xcosched* sched) {
   xrt_mailbox* mailbox = &sched->mailbox;
   // Pairs with the scheduler's compare-and-swap before it sleeps.
   uint32_t before = atomic_exchange(&mailbox->signal, XRT_MAIL);
-  if (before == XRT_POLLING) sched->reactor_ops->ring(sched->reactor);
   if (before == XRT_DOZING) {
     xrt_self.habits.has_roused = true;
     xrt_lock_release_and_wake(&mailbox->lock, &mailbox->signal);
+  } else if (before == XRT_POLLING) {
+    // Ringing is I/O, so it comes after the unlock, and the count keeps the scheduler alive for it.
+    atomic_fetch_add_explicit(&mailbox->ringers, 1, memory_order_relaxed);
+    lock_release(&mailbox->lock);
+    sched->reactor_ops->ring(sched->reactor);
+    atomic_fetch_sub(&mailbox->ringers,
+                     1);  // Our last touch. Pairs with xrt_mailbox_await_ringers().
   } else {
     lock_release(&mailbox->lock);
+  }
+}
+
+void xrt_mailbox_await_ringers(xcosched* sched) {
+  _Atomic uint32_t* ringers = &sched->mailbox.ringers;
+  xrt_backoff backoff = {0};
+  for (uint32_t count; (count = atomic_load(ringers)) != 0;) {
+    if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_nap(ringers, count);
   }
 }
 

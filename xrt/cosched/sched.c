@@ -1,22 +1,27 @@
 // A scheduler's life and its loop.
 //
-// Coroutines switch straight to one another. They come back to the loop when none is ready, when
-// there is mail, and when their budget of switches is spent; only then are the timers and the
-// descriptors looked at.
+// Coroutines switch straight to one another, and look at the clock each time a budget of turns is
+// spent. They come back to the loop when none is ready, when there is mail, and when that look
+// shows that a timer is due or the descriptors have waited long enough.
 
 #include "xrt/cosched/internal/sched.h"
 
 #include "xrt/wait/internal/alloc.h"
 
-enum { MAX_STRIDE = 128, KEPT_WHEN_EMPTY = 64 };
+enum {
+  MAX_STRIDE =
+      12,  // The most turns that pass before a due timer is noticed, however slow they are.
+  KEPT_WHEN_EMPTY = 64,
+};
 
-// How long busy coroutines may keep timers and descriptors waiting.
+// How long busy coroutines may keep descriptors waiting, and how long a stride should take at most.
 #define LOOK_INTERVAL (50 * XRT_MICROSECOND)
 
 xcosched* xrtCoSchedCreate(void) {
   xcosched* sched = xrt_alloc(sizeof *sched, "out of memory for a scheduler");
   if (!sched) return NULL;
-  *sched = (xcosched){.owner = xrt_thread_id(), .stride = 1, .exceptions = thread_exceptions()};
+  *sched = (xcosched){.owner = xrt_thread_id(), .stride = 1};
+  xrt_cxx_runtime_find(&sched->cxx);
   return sched;
 }
 
@@ -29,6 +34,7 @@ bool xrtCoSchedDestroy(xcosched* sched) {
   if (sched->alive || has_posts || xrt_self.sched == sched) {
     return fail(XERR_STATE, "the scheduler is running, or has a coroutine or a post left");
   }
+  xrt_mailbox_await_ringers(sched);
   xrt_sched_trim(sched, 0);
   for (xrt_link* link; (link = sched->mailbox.records.first);) {
     xrt_coroutine_free(container_of(link, xcoro, link));
@@ -46,19 +52,33 @@ static bool awaits_descriptors(const xcosched* sched) {
   return sched->reactor && sched->reactor_ops->is_busy(sched->reactor);
 }
 
+// Quick coroutines get a long stride, so that the clock costs them little; slow ones a short.
+static xdeadline read_clock(xcosched* sched) {
+  xdeadline now = xrtMonotonicNow();
+  bool is_slow = now - sched->looked_at > LOOK_INTERVAL;
+  sched->stride = is_slow ? 1 : (uint32_t)min_size(2 * (size_t)sched->stride, MAX_STRIDE);
+  sched->looked_at = now;
+  return now;
+}
+
+bool xrt_sched_renew_budget(xcosched* sched) {
+  if (!sched->hands_over || cxx_runtime_count_budget(&sched->cxx)) return false;
+  bool polls = awaits_descriptors(sched);
+  if (!polls && sched->timers.count == 0) {
+    sched->budget = MAX_STRIDE;
+    return true;
+  }
+  xdeadline now = read_clock(sched);
+  sched->budget = sched->stride;
+  return timers_earliest(&sched->timers) > now &&
+         !(polls && now - sched->polled_at > LOOK_INTERVAL);
+}
+
 // Readies the coroutines whose descriptor is ready, and then those whose deadline has passed.
 static bool look_around(xcosched* sched) {
   bool polls = awaits_descriptors(sched);
-  if (!polls && sched->timers.count == 0 && sched->budget != 0) return true;
-  xdeadline now = xrtMonotonicNow();
-  // Quick coroutines get a long stride, so that the clock costs them nothing; slow ones a short.
-  if (now - sched->looked_at > LOOK_INTERVAL) {
-    sched->stride = 1;
-  } else if (sched->stride < MAX_STRIDE) {
-    sched->stride *= 2;
-  }
-  sched->looked_at = now;
-
+  if (!polls && sched->timers.count == 0) return true;
+  xdeadline now = read_clock(sched);
   if (polls && (!sched->ready.first || now - sched->polled_at > LOOK_INTERVAL ||
                 timers_earliest(&sched->timers) <= now)) {
     sched->polled_at = now;
@@ -70,11 +90,6 @@ static bool look_around(xcosched* sched) {
     if (waiter_claim(&sleeper->task.waiter, XWAIT_TIMEOUT)) run_queue_push(&sched->ready, sleeper);
   }
   return true;
-}
-
-// These pair with the exchange by which a sender signals mail.
-static bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
-  return atomic_compare_exchange_strong(&sched->mailbox.signal, &from, to);
 }
 
 static void doze(xcosched* sched, xdeadline deadline) {
@@ -93,13 +108,8 @@ static bool idle(xcosched* sched, xdeadline deadline) {
   if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
   xdeadline timer = timers_earliest(&sched->timers);
   if (timer < deadline) deadline = timer;
-  if (is_simulated(sched)) {
-    if (deadline == XRT_DEADLINE_NEVER) {
-      return fail(XERR_STATE, "deadlock: nothing in the simulation is ready, and no timer is left");
-    }
-    if (deadline > sched->simulation.clock) sched->simulation.clock = deadline;
-    sched->simulation.busy_switches = 0;
-  } else if (!awaits_descriptors(sched)) {
+  if (is_simulated(sched)) return sched->simulation.idle(sched, deadline);
+  if (!awaits_descriptors(sched)) {
     doze(sched, deadline);
   } else if (change_signal(sched, XRT_CALM, XRT_POLLING)) {
     bool polled = sched->reactor_ops->poll(sched->reactor, deadline);
@@ -110,14 +120,26 @@ static bool idle(xcosched* sched, xdeadline deadline) {
   return true;
 }
 
+// Looks for a C++ runtime, if one may have come since the last look. Whatever exceptions are in
+// flight then belong to `last`, the fiber that has run in between.
+static void look_for_cxx_runtime(xcosched* sched, xrt_fiber* last) {
+  xrt_cxx_runtime* cxx = &sched->cxx;
+  if (likely(!cxx_runtime_may_have_come(cxx) && !cxx_runtime_count_budget(cxx))) return;
+  xrt_cxx_runtime_find(cxx);
+  if (cxx->exceptions && last != &sched->loop) {
+    last->exceptions = *cxx->exceptions;
+    *cxx->exceptions = (xrt_exceptions){0};
+  }
+}
+
 // Runs the next coroutine, and with `onward` those that it hands over to.
 static void dispatch(xcosched* sched, bool onward) {
-  sched->budget = onward ? sched->stride : 1;
-  if (is_simulated(sched)) {
-    sched->simulation.reorder(sched);
-    sched->budget = 1;
-  }
+  if (is_simulated(sched)) sched->simulation.reorder(sched);
+  sched->hands_over = onward && !is_simulated(sched);
+  sched->budget = sched->hands_over ? sched->stride : 1;
+  look_for_cxx_runtime(sched, &sched->loop);
   switch_to(sched, &sched->loop, run_queue_pop(&sched->ready), false);
+  look_for_cxx_runtime(sched, sched->returned);
   if (sched->orphan) {
     xrt_stack_discard(&sched->stacks, sched->orphan);
     sched->orphan = NULL;
@@ -172,6 +194,7 @@ static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
     swap_randomness(sched);
   }
   if (sched->reactor) change_signal(sched, XRT_POLLING, XRT_CALM);
+  sched->cxx.ask_in = 0;
 
   xwaitresult result = loop(sched, mode, limit);
 

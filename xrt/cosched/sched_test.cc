@@ -200,5 +200,41 @@ TEST_F(Sched, WhoeverSeesAWakeCancelPostOrCloseMayFreeEverything) {
   }
 }
 
+// However long a run of switches the quick turns have earned, and wherever in it they stop.
+TEST_F(Sched, ADueTimerWaitsAtMostSixteenTurns) {
+  for (int quick_turns = 300; quick_turns < 430; quick_turns += 7) {
+    xdeadline deadline = xrtDeadlineAfter(2);
+    bool is_awake = false;
+    sched_.Spawn([&] { is_awake = xrtCoSleepUntil(deadline) == XWAIT_OK; });
+    sched_.Spawn([&] {
+      for (int i = 0; i < quick_turns; i++) xrtCoYield();
+      WaitUntil([&] { return xrtMonotonicNow() >= deadline; });
+      int late_turns = 0;
+      for (; !is_awake; late_turns++) xrtCoYield();
+      EXPECT_LE(late_turns, 16);
+    });
+    sched_.Run();
+  }
+}
+
+TEST_F(Sched, SoDoesOneThatStartsAfterTheQuickTurns) {
+  for (int quick_turns = 300; quick_turns < 430; quick_turns += 7) {
+    xdeadline deadline = XRT_DEADLINE_NEVER;
+    bool is_awake = false;
+    sched_.Spawn([&] {
+      for (int i = 0; i < quick_turns; i++) xrtCoYield();
+      is_awake = xrtCoSleepUntil(deadline = xrtDeadlineAfter(1)) == XWAIT_OK;
+    });
+    sched_.Spawn([&] {
+      while (deadline == XRT_DEADLINE_NEVER) xrtCoYield();
+      WaitUntil([&] { return xrtMonotonicNow() >= deadline; });
+      int late_turns = 0;
+      for (; !is_awake; late_turns++) xrtCoYield();
+      EXPECT_LE(late_turns, 16);
+    });
+    sched_.Run();
+  }
+}
+
 }  // namespace
 }  // namespace xrt_testing

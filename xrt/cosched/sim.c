@@ -27,11 +27,43 @@ static void reorder(xcosched* sched) {
   ready->first = chosen;
 }
 
+// How long the kernel may take, in real time, over what TCP sockets are still waiting for. Loopback
+// usually delivers within the sender's system call, but may leave that to a kernel thread.
+#define DELIVERY_TIME XRT_MILLISECOND
+#define TCP_TIMER_TIME (500 * XRT_MILLISECOND)   // Its timers, corking among them, take 200 ms.
+#define RECONNECT_TIME (4500 * XRT_MILLISECOND)  // A connect that met a full backlog tries again.
+
+// The long waits are spent only where they may be needed, since the clock jumps often.
+static int64_t time_for_tcp(const xrt_simulated_tcp* tcp, bool is_last_chance) {
+  if (tcp->waits == 0) return 0;
+  if (tcp->connects && (tcp->has_accepted || is_last_chance)) return RECONNECT_TIME;
+  if (is_last_chance) return TCP_TIMER_TIME;
+  return tcp->has_sent ? DELIVERY_TIME : 0;
+}
+
+// Lets the network settle, which takes no virtual time, and only then moves the clock on.
+static bool idle(xcosched* sched, xdeadline deadline) {
+  xrt_simulation* simulation = &sched->simulation;
+  int64_t patience = time_for_tcp(&simulation->tcp, deadline == XRT_DEADLINE_NEVER);
+  for (xdeadline end = xrt_os_now() + patience; patience && xrt_os_now() < end;) {
+    if (!sched->reactor_ops->is_busy(sched->reactor)) break;
+    if (!sched->reactor_ops->poll(sched->reactor, end)) return false;
+    if (sched->ready.first) return true;
+  }
+  simulation->tcp.has_sent = simulation->tcp.has_accepted = false;
+  if (deadline == XRT_DEADLINE_NEVER) {
+    return fail(XERR_STATE, "deadlock: nothing in the simulation is ready, and no timer is left");
+  }
+  if (deadline > simulation->clock) simulation->clock = deadline;
+  simulation->busy_switches = 0;
+  return true;
+}
+
 xcosched* xrtCoSchedCreateSim(uint64_t seed) {
   xcosched* sched = xrtCoSchedCreate();
   uint64_t random = seed ^ UINT64_C(0x5851f42d4c957f2d);  // A state of 0 would mean unseeded.
   if (sched)
-    sched->simulation =
-        (xrt_simulation){.reorder = reorder, .clock = XRT_SECOND, .random = random ? random : 1};
+    sched->simulation = (xrt_simulation){
+        .reorder = reorder, .idle = idle, .clock = XRT_SECOND, .random = random ? random : 1};
   return sched;
 }

@@ -20,6 +20,8 @@ extern "C" {
 //  * No other thread takes part. When nothing is ready and no timer is left, a call that would wait
 //    for ever fails with XERR_STATE, and xrtCoSchedDump() shows the deadlock. xrtCoSchedClose() and
 //    another run then let the coroutines unwind.
+//  * Its coroutines may talk through pipes and loopback sockets, which takes no virtual time. A TCP
+//    socket that xrtCoFdWrite() writes to gets TCP_NODELAY.
 xcosched* xrtCoSchedCreateSim(uint64_t seed);
 
 #ifdef __cplusplus

@@ -3,6 +3,10 @@
 
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <utility>
 
 namespace xrt_testing {
 
@@ -11,6 +15,53 @@ struct Loopback : sockaddr_in {
   explicit Loopback(int port = 0)
       : sockaddr_in{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}} {}
   sockaddr* get() { return reinterpret_cast<sockaddr*>(this); }
+};
+
+// Owns a descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int fd = -1) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(other.Release()) {}
+  ~Descriptor() { Reset(); }
+  operator int() const { return fd_; }
+  int Release() { return std::exchange(fd_, -1); }
+  void Reset(int fd = -1) {
+    if (fd_ >= 0) close(fd_);
+    fd_ = fd;
+  }
+
+ private:
+  int fd_;
+};
+
+// Two Unix sockets that are connected.
+struct SocketPair {
+  explicit SocketPair(int type = SOCK_STREAM) {
+    int ends[2];
+    if (socketpair(AF_UNIX, type, 0, ends) != 0) abort();
+    near.Reset(ends[0]);
+    far.Reset(ends[1]);
+  }
+  Descriptor near, far;
+};
+
+// A socket on a port of 127.0.0.1 that the kernel picks. A stream socket listens.
+struct Server : Descriptor {
+  explicit Server(int type = SOCK_STREAM, int backlog = 16) : Descriptor(socket(AF_INET, type, 0)) {
+    socklen_t size = sizeof address;
+    if (bind(*this, address.get(), size) != 0 || getsockname(*this, address.get(), &size) != 0 ||
+        (type == SOCK_STREAM && listen(*this, backlog) != 0)) {
+      abort();
+    }
+  }
+
+  Descriptor Dial(int type = SOCK_STREAM) {
+    Descriptor client(socket(AF_INET, type, 0));
+    if (connect(client, address.get(), sizeof address) != 0) abort();
+    return client;
+  }
+
+  Loopback address;
 };
 
 }  // namespace xrt_testing

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kGuardInstall = 102;
 thread_local int calls_until_failure = -1, failure_code = ENOMEM, guard_advice_error = 0;
-thread_local size_t mapped_bytes;
+thread_local size_t mapped_bytes, mapping_limit = SIZE_MAX;
 thread_local time_t wall_clock_shift;
 
 bool Fails() {
@@ -36,6 +36,7 @@ decltype(clock_gettime) __real_clock_gettime;
 
 void* __wrap_mmap(void* at, size_t size, int access, int flags, int fd, off_t offset) {
   if (Fails()) return MAP_FAILED;
+  if (mapped_bytes + size > mapping_limit) return errno = ENOMEM, MAP_FAILED;
   mapped_bytes += size;
   return __real_mmap(at, size, access, flags, fd, offset);
 }
@@ -71,6 +72,7 @@ class Fault : public testing::Test {
   ~Fault() override {
     calls_until_failure = -1;
     failure_code = ENOMEM;
+    mapping_limit = SIZE_MAX;
     wall_clock_shift = guard_advice_error = 0;
   }
 };
@@ -129,13 +131,59 @@ TEST_F(Fault, EachMappingAndEachGuardMayFail) {
   int nth = 0;
   for (;; nth++) {
     calls_until_failure = nth;
-    failure_code = nth % 2 ? ENOMEM : EACCES;
-    int failures = UseEverything(nth % 2 ? XERR_MEMORY : XERR_IO);
+    failure_code = EACCES;
+    int failures = UseEverything(XERR_IO);
     ASSERT_EQ(failures, calls_until_failure < 0) << nth;
     if (!failures) break;
+    calls_until_failure = nth;
+    failure_code = ENOMEM;  // A shortage gets a second try, with the least that would do.
+    ASSERT_EQ(UseEverything(XERR_NONE), 0) << nth;
+    ASSERT_EQ(xrtGetError(), nullptr);
   }
-  EXPECT_EQ(nth, 67 + 3);
+  EXPECT_EQ(nth, 67 + 9);  // The guards, and slabs of 1, 1, 2, 4 ... 64 and 1.
   EXPECT_EQ(mapped_bytes, before);
+}
+
+TEST_F(Fault, EveryStackThatFitsTheAddressSpaceCanBeHad) {
+  constexpr size_t kSmall = 128 << 10, kLarge = 1 << 20;
+  size_t page = getpagesize(), before = mapped_bytes;
+  mapping_limit = before + 100 * (kSmall + page);
+  {
+    Scheduler sched;
+    auto spawn_all = [&](size_t size) {
+      auto park = [](void*) {
+        int canary = 42;
+        xrtCoPark();
+        return Item(*static_cast<volatile int*>(&canary));
+      };
+      xcoroargs args = WithStack(size);
+      std::vector<xcoro*> spawned;
+      while (xcoro* next = xrtCoSpawn(sched, park, nullptr, &args)) spawned.push_back(next);
+      EXPECT_TRUE(FailedWith(XERR_MEMORY));
+      sched.Settle();
+      return spawned;
+    };
+    std::vector<xcoro*> small = spawn_all(kSmall);
+    ASSERT_EQ(small.size(), 100U);
+    // Every other one ends, which leaves no slab of more than one stack empty.
+    for (size_t i = 0; i < small.size(); i += 2) xrtCoWake(small[i]);
+    sched.Settle();
+    EXPECT_EQ(spawn_all(kLarge).size(), 50 * (kSmall + page) / (kLarge + page));
+    xrtCoSchedClose(sched);
+    sched.Run();
+    for (xcoro* each : small) EXPECT_EQ(xrtCoResult(each), Item(42));
+  }
+  EXPECT_EQ(mapped_bytes, before);  // No hole was unmapped twice.
+}
+
+TEST_F(Fault, AFewCoroutinesTakeLittleAddressSpace) {
+  Scheduler sched;
+  size_t before = mapped_bytes;
+  for (size_t count = 1; count <= 100; count++) {
+    sched.Spawn([] {});
+    EXPECT_LE(mapped_bytes - before, 2 * count * ((128 << 10) + getpagesize()));
+  }
+  sched.Run();
 }
 
 TEST_F(Fault, AKernelWithoutGuardAdviceStillGetsGuards) {

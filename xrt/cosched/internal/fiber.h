@@ -4,22 +4,8 @@
 #define XRT_COSCHED_INTERNAL_FIBER_H_
 
 #include "xrt/cosched/internal/context.h"
+#include "xrt/cosched/internal/cxx_runtime.h"
 #include "xrt/cosched/internal/sanitizer.h"
-
-// A thread's C++ exceptions in flight, as the Itanium C++ ABI lays them out.
-typedef struct {
-  void* caught;
-  unsigned uncaught;
-} xrt_exceptions;
-
-// Weak, so that it is NULL in a program without the C++ runtime and does not pull that in.
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the ABI's name.
-extern xrt_exceptions* __cxa_get_globals(void) __attribute__((weak));
-
-// The calling thread's exceptions, or NULL in a C program.
-XRT_INLINE xrt_exceptions* thread_exceptions(void) {
-  return __cxa_get_globals ? __cxa_get_globals() : NULL;
-}
 
 typedef struct {
   void* context;

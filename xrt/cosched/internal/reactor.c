@@ -1,15 +1,26 @@
-// Everything belongs to the scheduler's thread, but for `rung`, which the mailbox's lock covers. A
-// descriptor is armed in the poller for just those interests that have a waiter in its slot.
+// Everything belongs to the scheduler's thread, except that any thread may ring. A descriptor is
+// armed in the poller for just the interests of the calls in its slot.
+//
+// A call normally asks for one event at a time. But some descriptors poll ready and never are, such
+// as a socket with something in its error queue, so after a false alarm the call waits for edges.
+// Where the poller cannot help, for lack of descriptors or of edges, the call naps on a timer.
+
+#undef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L
 
 #include "xrt/cosched/internal/reactor.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "xrt/wait/internal/alloc.h"
 
+enum { MAX_NAP_DOUBLINGS = 6 };  // From 1 ms to 64.
+
 typedef struct {
-  xrt_waiter* waiters[2];  // By interest.
-  uint64_t closes;         // Tells a descriptor from a later one with the same number.
+  xrt_fd_call* calls[2];  // By interest.
+  uint32_t closes;        // Tells a descriptor from a later one with the same number.
+  unsigned armed;         // What the poller has been asked, and has not answered for good.
 } slot;
 
 struct xrt_reactor {
@@ -18,92 +29,126 @@ struct xrt_reactor {
   xrt_poller* poller;
   slot* slots;  // By descriptor.
   size_t slot_count;
-  size_t waits;
+  size_t waits;  // Those that rely on the poller.
   bool shared;
-  bool rung;
+  bool has_strays;         // The poller may report a descriptor that was closed behind its back.
+  _Atomic uint32_t rings;  // Begun and not yet hushed.
 };
 
-static unsigned interests_of(const slot* entry) {
-  return (entry->waiters[XRT_READ] ? XRT_READABLE : 0) |
-         (entry->waiters[XRT_WRITE] ? XRT_WRITABLE : 0);
+// The bell.
+
+// Neither may act on a pthread_cancel(): the sender may have more waiters to wake, and the
+// scheduler cannot be freed until a ring has ended.
+static void ring(xrt_reactor* self) {
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  atomic_fetch_add(&self->rings, 1);
+  xrt_poller_ring(self->poller);
+  pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
-static void release(slot* entry, unsigned interests, xwaitresult outcome) {
+// A ring that has begun but not yet sounded stays counted, so that a later hush takes it.
+static void hush(xrt_reactor* self) {
+  if (atomic_load(&self->rings) == 0) return;
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  atomic_fetch_sub(&self->rings, xrt_poller_hush(self->poller));
+  pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+// From here on somebody else's loop sleeps in our stead, so senders must ring for it. Mail is
+// signalled before its ring, so if we have hushed one, we then find the mail and ring again.
+static void leave(xrt_reactor* self) {
+  if (!self->shared) return;
+  xcosched* sched = self->sched;
+  xrt_poller_set_alarm(self->poller, timers_earliest(&sched->timers));
+  if (!sched->ready.first && !has_mail(sched)) {
+    hush(self);
+    if (change_signal(sched, XRT_CALM, XRT_POLLING) || !has_mail(sched)) return;
+  }
+  if (atomic_load(&self->rings) == 0) ring(self);
+}
+
+// The slots.
+
+static unsigned interests_of(const slot* entry) {
+  return (entry->calls[XRT_READ] ? entry->calls[XRT_READ]->interests : 0) |
+         (entry->calls[XRT_WRITE] ? entry->calls[XRT_WRITE]->interests : 0);
+}
+
+static void end_wait(const xrt_fd_call* call, xwaitresult outcome) {
+  if (waiter_claim(call->waiter, outcome)) waiter_wake(call->waiter);
+}
+
+static void signal_calls(slot* entry, unsigned ready, bool still_armed) {
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
-    xrt_waiter* waiter = entry->waiters[each];
-    if (!waiter || !(interests & 1U << each)) continue;
-    entry->waiters[each] = NULL;
-    if (waiter_claim(waiter, outcome)) waiter_wake(waiter);
+    xrt_fd_call* call = entry->calls[each];
+    if (!call || !(call->interests & ready)) continue;
+    if (!still_armed || !(call->interests & XRT_EDGE_TRIGGERED)) call->interests = 0;
+    call->was_signalled = true;
+    end_wait(call, XWAIT_OK);
   }
 }
 
-// Arms the descriptor for whoever is left, if anybody is. Should that fail, they are released to
-// meet the failure in their own calls.
-static bool rearm(xrt_reactor* self, int fd) {
-  unsigned interests = interests_of(&self->slots[fd]);
-  if (interests && !xrt_poller_arm(self->poller, fd, interests))
-    release(&self->slots[fd], interests, XWAIT_OK);
-  return interests != 0;
+// Returns whether `fd` is still the file that was armed.
+static bool disarm(xrt_reactor* self, int fd) {
+  self->slots[fd].armed = 0;
+  bool same = xrt_poller_disarm(self->poller, fd);
+  if (!same) self->has_strays = true;
+  return same;
 }
 
-static void ring(xrt_reactor* self) {
-  if (!self->rung) xrt_poller_ring(self->poller);
-  self->rung = true;
+// Brings the poller in line with the slot. Should that fail, the calls are woken to meet the
+// failure themselves.
+static void update(xrt_reactor* self, int fd) {
+  slot* entry = &self->slots[fd];
+  unsigned interests = interests_of(entry);
+  if (interests == entry->armed) return;
+  if (interests && xrt_poller_arm(self->poller, fd, interests) == 0) {
+    entry->armed = interests;
+  } else {
+    signal_calls(entry, XRT_READABLE | XRT_WRITABLE, false);
+    disarm(self, fd);
+  }
 }
 
-static void hush(xrt_reactor* self) {
-  if (self->rung) xrt_poller_hush(self->poller);
-  self->rung = false;
+// A stray event would keep a host's loop awake until we take it.
+static bool is_busy(const xrt_reactor* self) {
+  return self->waits != 0 || (self->shared && self->has_strays);
 }
-
-static bool is_busy(const xrt_reactor* self) { return self->waits != 0; }
 
 static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
   xrt_poll_event events[XRT_MAX_POLL_EVENTS];
   int count = xrt_poller_wait(self->poller, events, deadline);
   for (int i = 0; i < count; i++) {
     if (events[i].fd < 0) {
-      lock_acquire(&self->sched->mailbox.lock);
       hush(self);
-      lock_release(&self->sched->mailbox.lock);
-    } else {
-      release(&self->slots[events[i].fd], events[i].ready, XWAIT_OK);
-      rearm(self, events[i].fd);
+      continue;
     }
+    slot* entry = &self->slots[events[i].fd];
+    if (!(entry->armed & XRT_EDGE_TRIGGERED)) entry->armed = 0;
+    signal_calls(entry, events[i].ready, true);
+    update(self, events[i].fd);
   }
   return count >= 0;
-}
-
-// From here on somebody else's loop sleeps in our stead, so senders must ring for it.
-static void leave(xrt_reactor* self) {
-  if (!self->shared) return;
-  xcosched* sched = self->sched;
-  xrt_poller_set_alarm(self->poller, timers_earliest(&sched->timers));
-  lock_acquire(&sched->mailbox.lock);
-  if (sched->ready.first || has_mail(sched)) {
-    ring(self);
-  } else {
-    hush(self);
-    store_relaxed(&sched->mailbox.signal, XRT_POLLING);
-  }
-  lock_release(&sched->mailbox.lock);
 }
 
 static void destroy(xrt_reactor* self) {
   xrt_reactor** link = &xrt_self.reactors;
   while (*link != self) link = &(*link)->next;
   *link = self->next;
-  xrt_poller_close(self->poller);
+  xrt_poller_destroy(self->poller);
   xrt_free(self->slots);
   xrt_free(self);
 }
 
+// Returns NULL with XERR_MEMORY.
 static xrt_reactor* reactor_of(xcosched* sched) {
   static const xrt_reactor_ops ops = {is_busy, poll_descriptors, ring, leave, destroy};
   if (sched->reactor) return sched->reactor;
   xrt_reactor* self = xrt_alloc(sizeof *self, "out of memory for a reactor");
   if (!self) return NULL;
-  *self = (xrt_reactor){.sched = sched, .next = xrt_self.reactors, .poller = xrt_poller_open()};
+  *self = (xrt_reactor){.sched = sched, .next = xrt_self.reactors, .poller = xrt_poller_create()};
   if (!self->poller) {
     xrt_free(self);
     return NULL;
@@ -116,6 +161,7 @@ static xrt_reactor* reactor_of(xcosched* sched) {
 static slot* slot_of(xrt_reactor* self, int fd) {
   if ((size_t)fd < self->slot_count) return &self->slots[fd];
   size_t count = 2 * (size_t)fd + 1;
+  if (!xrt_poller_reserve(self->poller, count)) return NULL;
   slot* slots = xrt_realloc(self->slots, count * sizeof *slots, "out of memory for a descriptor");
   if (!slots) return NULL;
   memset(slots + self->slot_count, 0, (count - self->slot_count) * sizeof *slots);
@@ -124,44 +170,140 @@ static slot* slot_of(xrt_reactor* self, int fd) {
   return &slots[fd];
 }
 
+// The running scheduler's call that has `fd` in this direction, or NULL.
+static xrt_fd_call* call_on(int fd, xrt_interest interest) {
+  const xrt_reactor* self = xrt_self.sched->reactor;
+  return self && (size_t)fd < self->slot_count ? self->slots[fd].calls[interest] : NULL;
+}
+
+// The calls.
+
+// Takes `other` out of its slot, if its wait has ended. A write gives way only if that was by its
+// deadline or its token: otherwise it has the rest of its message to send.
+static bool displace(xrt_fd_call* other) {
+  bool goes_on = other->was_signalled || !other->interests;  // Or it naps.
+  if (waiter_is_armed(other->waiter) || (other->is_write && goes_on)) {
+    return fail(XERR_STATE,
+                "another coroutine already waits for this descriptor in this direction");
+  }
+  other->must_end = !goes_on;
+  other->interests = 0;
+  xrt_self.sched->reactor->slots[other->fd].calls[other->interest] = NULL;
+  return true;
+}
+
+bool xrt_reactor_admit_write(int fd) {
+  xrt_fd_call* other = call_on(fd, XRT_WRITE);
+  if (!other || !other->is_write) return true;
+  if (!displace(other)) return false;
+  update(xrt_self.sched->reactor, fd);
+  return true;
+}
+
+void xrt_reactor_note_error(int fd, int error) {
+  xrt_fd_call* call = call_on(fd, XRT_WRITE);
+  if (call && !call->socket_error) call->socket_error = error;
+}
+
+// Has the poller watch for `call`, which is in its slot. Returns 0 or an errno value.
+static int watch(xrt_reactor* self, xrt_fd_call* call) {
+  unsigned interests = 1U << call->interest | (call->was_signalled ? XRT_EDGE_TRIGGERED : 0);
+  if (call->interests == interests) return 0;  // Arming again would repeat the false alarm.
+  slot* entry = &self->slots[call->fd];
+  call->interests = interests;
+  int error = xrt_poller_open(self->poller);
+  if (error == 0) error = xrt_poller_arm(self->poller, call->fd, interests_of(entry));
+  if (error == 0) entry->armed = interests_of(entry);
+  return error;
+}
+
+// Whether it is only the poller that fails, and not the descriptor. A simulation that napped for
+// lack of a poller could never tell that it is deadlocked.
+static bool can_nap_instead(int error) {
+  bool is_shortage = error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOSPC;
+  return error == ENOTSUP || (is_shortage && !is_simulated(xrt_self.sched));
+}
+
 static bool describe(const void* subject, size_t index, xrt_wait_info* info) {
-  *info = *(const xrt_wait_info*)subject;
+  const xrt_fd_call* call = subject;
+  *info = (xrt_wait_info){.operation = call->interest == XRT_READ ? "read from" : "write to",
+                          .kind = XRT_WAITS_FOR_DESCRIPTOR,
+                          .descriptor = call->fd};
   return index == 0;
 }
 
-xwaitresult xrt_reactor_wait(int fd, xrt_interest interest, xdeadline deadline) {
+static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
+  xrt_waiter* waiter = call->waiter;
+  waiter->describe = describe;
+  waiter->subject = call;
+  call->was_signalled = false;
+  uint32_t closes = self->slots[call->fd].closes;
+  size_t is_watched = call->interests != 0;
+  self->waits += is_watched;
+  xwaitresult result = xrt_waiter_arm(waiter, &limit);
+  if (result == XWAIT_OK) result = waiter_park(waiter, limit);
+  self->waits -= is_watched;
+  return self->slots[call->fd].closes == closes ? result : XWAIT_CLOSED;  // Even if ready first.
+}
+
+static xwaitresult await_event(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
+  xwaitresult result = park(self, call, limit);
+  if (outcome_is_from_node(result) || call->was_signalled || call->must_end) return result;
+  // A program may cancel a call and close its descriptor with a plain close(). The call's last
+  // attempt must not reach the next file with that number.
+  call->interests = 0;
+  call->must_end = !disarm(self, call->fd);
+  update(self, call->fd);
+  return result;
+}
+
+static xwaitresult take_nap(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
+  call->interests = 0;
+  update(self, call->fd);
+  xdeadline end = xrtDeadlineAfter(INT64_C(1) << call->naps);
+  if (call->naps < MAX_NAP_DOUBLINGS) call->naps++;
+  xwaitresult result = park(self, call, end < limit.value ? limit_until(end) : limit);
+  return result == XWAIT_TIMEOUT && end < limit.value ? XWAIT_OK : result;
+}
+
+xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap) {
   xrt_waiter* waiter = &xrt_self.task->waiter;
-  xrt_limit limit = limit_until(deadline);
+  xrt_limit limit = limit_until(call->deadline);
   xwaitresult result = xrt_wait_verdict(waiter->interrupt, &limit);
   if (result != XWAIT_OK) return result;
   xrt_reactor* self = reactor_of(xrt_self.sched);
-  slot* entry = self ? slot_of(self, fd) : NULL;
+  slot* entry = self ? slot_of(self, call->fd) : NULL;
   if (!entry) return XWAIT_ERROR;
-  if (entry->waiters[interest] && waiter_is_armed(entry->waiters[interest])) {
-    return fail_wait(XERR_STATE,
-                     "another coroutine already waits for this descriptor in this direction");
-  }
-  if (!xrt_poller_arm(self->poller, fd, interests_of(entry) | 1U << interest)) return XWAIT_ERROR;
-  entry->waiters[interest] = waiter;
-  uint64_t closes = entry->closes;
-  xrt_wait_info info = {.operation = interest == XRT_READ ? "read from" : "write to",
-                        .kind = XRT_WAITS_FOR_DESCRIPTOR,
-                        .descriptor = fd};
-  waiter->describe = describe;
-  waiter->subject = &info;
+  xrt_fd_call* other = entry->calls[call->interest];
+  if (other && other != call && !displace(other)) return XWAIT_ERROR;
+  entry->calls[call->interest] = call;
+  call->waiter = waiter;
 
-  self->waits++;
-  result = xrt_waiter_arm(waiter, &limit);
-  if (result == XWAIT_OK) result = waiter_park(waiter, limit);
-  self->waits--;
-
-  entry = &self->slots[fd];                          // The table may have moved.
-  if (entry->closes != closes) return XWAIT_CLOSED;  // Even if it was ready first.
-  if (entry->waiters[interest] == waiter) {
-    entry->waiters[interest] = NULL;
-    if (!rearm(self, fd)) xrt_poller_disarm(self->poller, fd);
+  if (nap) {
+    call->naps = 0;
+    return take_nap(self, call, limit);
   }
-  return result;
+  int error = watch(self, call);
+  if (error == 0) return await_event(self, call, limit);
+  if (can_nap_instead(error)) return take_nap(self, call, limit);
+  fail_io(error, "watching a descriptor");
+  return XWAIT_ERROR;
+}
+
+void xrt_reactor_finish(xrt_fd_call* call) {
+  if (!call->waiter || call_on(call->fd, call->interest) != call) return;
+  int saved = errno;
+  xrt_reactor* self = xrt_self.sched->reactor;
+  self->slots[call->fd].calls[call->interest] = NULL;
+  update(self, call->fd);
+  errno = saved;
+}
+
+void xrt_reactor_prepare(void) {
+  xerror before = xrt_self.task->error;
+  xrt_reactor* self = reactor_of(xrt_self.sched);
+  if (self) xrt_poller_open(self->poller);
+  xrt_self.task->error = before;
 }
 
 void xrt_reactors_close(int fd) {
@@ -169,14 +311,19 @@ void xrt_reactors_close(int fd) {
     if ((size_t)fd >= self->slot_count) continue;
     slot* entry = &self->slots[fd];
     entry->closes++;
-    if (interests_of(entry)) xrt_poller_disarm(self->poller, fd);
-    release(entry, XRT_READABLE | XRT_WRITABLE, XWAIT_CLOSED);
+    for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
+      if (entry->calls[each]) end_wait(entry->calls[each], XWAIT_CLOSED);
+      entry->calls[each] = NULL;
+    }
+    update(self, fd);
   }
 }
 
 int xrt_reactor_share(xcosched* sched) {
   xrt_reactor* self = reactor_of(sched);
-  int fd = self ? xrt_poller_share(self->poller) : -1;
+  if (!self) return -1;
+  int error = xrt_poller_open(self->poller);
+  int fd = error == 0 || fail_io(error, "opening a poller") ? xrt_poller_share(self->poller) : -1;
   if (fd < 0) return -1;
   self->shared = true;
   if (xrt_self.sched != sched) leave(self);

@@ -6,8 +6,39 @@
 #include "xrt/cosched/internal/poller.h"
 #include "xrt/cosched/internal/sched.h"
 
-// Suspends the running coroutine on a valid descriptor that was just found not ready.
-xwaitresult xrt_reactor_wait(int fd, xrt_interest interest, xdeadline deadline);
+// One call on a descriptor by the running coroutine. It may wait many times, and has its
+// descriptor's direction to itself from the first wait until xrt_reactor_finish().
+typedef struct {
+  int fd;
+  xrt_interest interest;
+  xdeadline deadline;
+  bool is_write;  // It may be in the middle of a message, so nobody else may write.
+
+  // The rest starts as zeroes.
+  bool was_signalled;  // The poller has found the descriptor ready since the last wait began.
+  bool must_end;     // The descriptor has been closed, or another call has taken this one's place.
+  int socket_error;  // From xrt_reactor_note_error().
+  xrt_waiter* waiter;  // NULL until the first wait.
+  unsigned interests;  // What the poller is asked on its behalf.
+  unsigned naps;       // How often it has had to do without the poller.
+} xrt_fd_call;
+
+// Suspends the call, whose descriptor is valid and was just found not ready. XWAIT_OK means that it
+// is worth another attempt. If `was_signalled` is still set, the last event was a false alarm, and
+// only something new counts. With `nap`, it sleeps for a moment whatever the descriptor's state.
+xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap);
+
+// Ends the call. Leaves errno as it is.
+void xrt_reactor_finish(xrt_fd_call* call);
+
+// Before a write's first attempt: fails with XERR_STATE while another write on `fd` is under way.
+bool xrt_reactor_admit_write(int fd);
+
+// A socket reports an error to one call only. This passes it on to a connect that is under way.
+void xrt_reactor_note_error(int fd, int error);
+
+// Opens the running scheduler's poller ahead of need, if it can. Sets no error.
+void xrt_reactor_prepare(void);
 
 // Ends the waits on `fd`, which is about to be closed, in all this thread's schedulers.
 void xrt_reactors_close(int fd);

@@ -2,7 +2,8 @@
 //
 // Everything belongs to the scheduler's thread, except the mailbox, a coroutine's token, waiter and
 // permit, and the fields marked constant. The mailbox's lock is never held with another. A sender
-// finishes with the scheduler under that lock, which xrtCoSchedDestroy() takes.
+// finishes with the scheduler under that lock, which xrtCoSchedDestroy() takes, or else is counted
+// among the ringers, for whom it waits.
 
 #ifndef XRT_COSCHED_INTERNAL_SCHED_H_
 #define XRT_COSCHED_INTERNAL_SCHED_H_
@@ -69,7 +70,8 @@ typedef struct {
 // What other threads touch, under `lock`.
 typedef struct {
   xrt_lock lock;
-  _Atomic uint32_t signal;  // The scheduler moves it between the other three without the lock.
+  _Atomic uint32_t signal;   // The scheduler moves it between the other three without the lock.
+  _Atomic uint32_t ringers;  // Senders that have unlocked, and have yet to ring the reactor.
   atomic_bool closed;
   xrt_run_queue woken;
   xrt_list records;  // Spare ones too. Only the scheduler's thread changes it.
@@ -84,27 +86,38 @@ typedef struct {
   bool (*is_busy)(const xrt_reactor* reactor);
   // Readies such coroutines, sleeping until there is one, a ring or the deadline.
   bool (*poll)(xrt_reactor* reactor, xdeadline deadline);
-  // Ends that sleep. Any thread, with the mailbox's lock held.
+  // Ends that sleep. Any thread, with no lock held.
   void (*ring)(xrt_reactor* reactor);
   // The scheduler's thread is leaving its loop.
   void (*leave)(xrt_reactor* reactor);
   void (*destroy)(xrt_reactor* reactor);
 } xrt_reactor_ops;
 
+// What a simulation's TCP sockets may still get from the kernel: see sim_tcp.h.
+typedef struct {
+  size_t waits;       // Coroutines that wait for one.
+  size_t connects;    // Those of them that wait to be connected.
+  bool has_sent;      // Since the kernel was last found to have nothing more.
+  bool has_accepted;  // The same.
+} xrt_simulated_tcp;
+
 // What makes a scheduler a simulation.
 typedef struct {
   void (*reorder)(xcosched* sched);  // Called before each coroutine runs; NULL if it is none.
+  bool (*idle)(xcosched* sched, xdeadline deadline);  // Stands in for sleeping until then.
   xdeadline clock;
   uint64_t random;
   uint32_t busy_switches;  // Since the clock last moved.
+  xrt_simulated_tcp tcp;
 } xrt_simulation;
 
 struct xcosched {
   uint64_t owner;  // Constant.
   xrt_run_queue ready;
-  uint32_t budget;  // How many more switches may go straight from coroutine to coroutine.
+  uint32_t budget;  // How many more turns may pass before the clock is looked at.
   uint32_t stride;  // What the budget starts at.
-  xrt_exceptions* exceptions;
+  bool hands_over;  // Otherwise each turn ends in the loop.
+  xrt_cxx_runtime cxx;
   size_t alive;
   uint64_t spawned;
   xcoro* spares;
@@ -115,7 +128,8 @@ struct xcosched {
   xrt_fiber loop;       // The thread's own stack.
   xrt_fiber departed;   // Stands in for that of a coroutine that is leaving for good.
   xrt_stack* orphan;    // Its stack, if the loop has to discard that.
-  xdeadline looked_at;  // When the loop last read the clock.
+  xrt_fiber* returned;  // The fiber that last switched to the loop.
+  xdeadline looked_at;  // When the clock was last read.
   xdeadline polled_at;
   xrt_reactor* reactor;
   const xrt_reactor_ops* reactor_ops;
@@ -163,8 +177,17 @@ XRT_INLINE bool has_mail(const xcosched* sched) {
   return load_relaxed(&sched->mailbox.signal) == XRT_MAIL;
 }
 
+// Pairs with the exchange by which a sender signals mail.
+XRT_INLINE bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
+  return atomic_compare_exchange_strong(&sched->mailbox.signal, &from, to);
+}
+
 // Any thread: queues a coroutine by way of the mailbox.
 void xrt_mailbox_wake(xcoro* coroutine);
+
+// Once the mailbox's lock has been taken and released: waits for the senders that are still
+// ringing.
+void xrt_mailbox_await_ringers(xcosched* sched);
 
 // Moves the woken to the run queue and runs the posts that were pending. Returns whether any was.
 bool xrt_mailbox_collect(xcosched* sched);
@@ -178,15 +201,20 @@ XRT_INLINE void make_ready(xcoro* coroutine) {
   }
 }
 
+// Gives the coroutines more turns, unless the loop has something to do first.
+bool xrt_sched_renew_budget(xcosched* sched);
+
 // The coroutine to switch to straight away, or NULL when it is the loop's turn.
 XRT_INLINE xcoro* successor(xcosched* sched) {
-  if (unlikely(--sched->budget == 0 || has_mail(sched))) return NULL;
+  if (unlikely(has_mail(sched) || cxx_runtime_may_have_come(&sched->cxx))) return NULL;
+  if (unlikely(--sched->budget == 0) && !xrt_sched_renew_budget(sched)) return NULL;
   return run_queue_pop(&sched->ready);
 }
 
 // Switches to a coroutine, or with NULL to the loop.
 XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_good) {
-  xrt_exceptions* live = sched->exceptions;
+  xrt_exceptions* live = sched->cxx.exceptions;
+  if (unlikely(!to)) sched->returned = from;
   xrt_self.task = likely(to) ? &to->task : NULL;
   fiber_switch(from, likely(to) ? &to->fiber : &sched->loop, live, for_good);
 }

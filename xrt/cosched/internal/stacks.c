@@ -1,3 +1,4 @@
+#undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 
 #include "xrt/cosched/internal/stacks.h"
@@ -18,7 +19,8 @@ typedef struct xrt_slab {
   xrt_link link;
   char* pages;
   size_t stride;    // A guard and a stack.
-  size_t capacity;  // In stacks.
+  size_t length;    // In stacks, as are the rest.
+  size_t capacity;  // Those still mapped: fewer if it has holes.
   size_t carved;    // Those below this number have their guard.
   size_t taken;     // In use or warm.
   xrt_stack* cold;
@@ -27,11 +29,13 @@ typedef struct xrt_slab {
 
 static size_t page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
-static void fail_to_map(void) {
-  if (errno == ENOMEM || errno == EAGAIN) {
-    fail(XERR_MEMORY, "no stack: out of memory, or of mappings (see vm.max_map_count)");
+static bool is_shortage(int error) { return error == ENOMEM || error == EAGAIN; }
+
+static void fail_to_map(int error) {
+  if (is_shortage(error)) {
+    fail(XERR_MEMORY, "no stack: out of memory, address space or mappings (see vm.max_map_count)");
   } else {
-    xrt_set_error(XERR_IO, errno, "mapping a stack");
+    xrt_set_error(XERR_IO, error, "mapping a stack");
   }
 }
 
@@ -52,48 +56,76 @@ static xrt_stack_pool* add_pool(xrt_stacks* stacks, size_t size) {
 }
 
 static void drop_pool_if_empty(xrt_stacks* stacks, xrt_stack_pool* pool) {
-  if (pool->slab_count) return;
+  if (pool->mapped) return;
   list_remove(&stacks->pools, &pool->link);
   xrt_free(pool);
 }
 
-static xrt_slab* add_slab(xrt_stack_pool* pool) {
-  size_t stride = page_size() + pool->size;
-  size_t capacity = min_size(SLAB_STACKS, 1 + SLAB_BYTES / stride);
+// The functions with an `error` put the errno value of a failed mapping there, and set the last
+// error only when the allocator fails.
+static xrt_slab* add_slab(xrt_stack_pool* pool, size_t length, int* error) {
   xrt_slab* slab =
-      xrt_alloc(sizeof *slab + capacity * sizeof(xrt_stack), "out of memory for a slab of stacks");
+      xrt_alloc(sizeof *slab + length * sizeof(xrt_stack), "out of memory for a slab of stacks");
   if (!slab) return NULL;
-  *slab =
-      (xrt_slab){.pages = xrt_pages_map(capacity * stride), .stride = stride, .capacity = capacity};
+  size_t stride = page_size() + pool->size;
+  *slab = (xrt_slab){.pages = xrt_pages_map(length * stride),
+                     .stride = stride,
+                     .length = length,
+                     .capacity = length};
   if (!slab->pages) {
-    fail_to_map();
+    *error = errno;
     xrt_free(slab);
     return NULL;
   }
   list_append(&pool->slabs, &slab->link);
-  pool->slab_count++;
+  pool->mapped += length;
   return slab;
 }
 
+// Unmapping can fail at the limit on mappings.
+static bool unmap_stacks(const xrt_slab* slab, size_t first, size_t count) {
+  return munmap(slab->pages + first * slab->stride, count * slab->stride) == 0;
+}
+
+static void tell_valgrind_of_end(const xrt_stack* stack) {
+  xrt_valgrind_request((uintptr_t[6]){VALGRIND_STACK_DEREGISTER, stack->valgrind_id});
+}
+
+// Unmaps each run of stacks between the holes, in which others may have mapped something since.
 static void drop_slab(xrt_stack_pool* pool, xrt_slab* slab) {
-  for (size_t i = 0; i < slab->carved; i++) {
-    xrt_valgrind_request((uintptr_t[6]){VALGRIND_STACK_DEREGISTER, slab->stacks[i].valgrind_id});
+  for (size_t first = 0, end = 0; first < slab->length; first = ++end) {
+    for (; end < slab->carved && slab->stacks[end].base; end++) {
+      tell_valgrind_of_end(&slab->stacks[end]);
+    }
+    if (end == slab->carved) end = slab->length;
+    if (end > first && !unmap_stacks(slab, first, end - first)) {
+      xrt_pages_forget(slab->pages + first * slab->stride, (end - first) * slab->stride);
+    }
   }
-  // At the limit on mappings even unmapping can fail, which must cost no more than addresses.
-  size_t size = slab->capacity * slab->stride;
-  if (munmap(slab->pages, size) != 0) xrt_pages_forget(slab->pages, size);
   list_remove(&pool->slabs, &slab->link);
-  pool->slab_count--;
+  pool->mapped -= slab->capacity;
   xrt_free(slab);
+}
+
+// Unmaps the free stacks of a slab that has some, and others in use.
+static void shrink_slab(xrt_stack_pool* pool, xrt_slab* slab) {
+  size_t unmapped = slab->length - slab->carved;
+  if (unmapped && !unmap_stacks(slab, slab->carved, unmapped)) return;
+  slab->length = slab->carved;
+  for (; slab->cold && unmap_stacks(slab, (size_t)(slab->cold - slab->stacks), 1); unmapped++) {
+    tell_valgrind_of_end(slab->cold);
+    slab->cold->base = NULL;
+    slab->cold = slab->cold->next;
+  }
+  slab->capacity -= unmapped;
+  pool->mapped -= unmapped;
+  if (slab->taken == slab->capacity) list_remove(&pool->slabs, &slab->link);
 }
 
 static bool carve(xrt_stack_pool* pool, xrt_slab* slab) {
   char* guard = slab->pages + slab->carved * slab->stride;
   size_t guard_size = slab->stride - pool->size;
-  if (!xrt_pages_guard(guard, guard_size)) {
-    fail_to_map();
-    return false;
-  }
+  if (!xrt_pages_guard(guard, guard_size)) return false;
   char* base = guard + guard_size;
   uintptr_t id = xrt_valgrind_request(
       (uintptr_t[6]){VALGRIND_STACK_REGISTER, (uintptr_t)base, (uintptr_t)base + pool->size - 1});
@@ -103,11 +135,14 @@ static bool carve(xrt_stack_pool* pool, xrt_slab* slab) {
   return true;
 }
 
-static xrt_stack* take_cold(xrt_stack_pool* pool) {
+// A new slab doubles the pool, up to `most` stacks, so that a few coroutines take little room.
+static xrt_stack* take_cold(xrt_stack_pool* pool, size_t most, int* error) {
   xrt_link* link = pool->slabs.last;
-  xrt_slab* slab = link ? container_of(link, xrt_slab, link) : add_slab(pool);
+  xrt_slab* slab = link ? container_of(link, xrt_slab, link)
+                        : add_slab(pool, pool->mapped ? min_size(pool->mapped, most) : 1, error);
   if (!slab) return NULL;
   if (!slab->cold && !carve(pool, slab)) {
+    *error = errno;
     if (slab->taken == 0) drop_slab(pool, slab);
     return NULL;
   }
@@ -124,13 +159,26 @@ static xrt_stack* take_warm(xrt_stacks* stacks, xrt_stack_pool* pool) {
   return stack;
 }
 
+static xrt_stack* take_any(xrt_stacks* stacks, size_t size, size_t most, int* error) {
+  *error = 0;
+  xrt_stack_pool* pool = find_pool(stacks, size);
+  if (!pool && !(pool = add_pool(stacks, size))) return NULL;
+  xrt_stack* stack = pool->warm ? take_warm(stacks, pool) : take_cold(pool, most, error);
+  drop_pool_if_empty(stacks, pool);
+  return stack;
+}
+
 static XRT_NOINLINE xrt_stack* acquire_slowly(xrt_stacks* stacks, size_t size) {
   size_t page = page_size();
   size = ((size < MIN_SIZE ? MIN_SIZE : size) + page - 1) / page * page;
-  xrt_stack_pool* pool = find_pool(stacks, size);
-  if (!pool && !(pool = add_pool(stacks, size))) return NULL;
-  xrt_stack* stack = pool->warm ? take_warm(stacks, pool) : take_cold(pool);
-  drop_pool_if_empty(stacks, pool);
+  int error;
+  xrt_stack* stack =
+      take_any(stacks, size, min_size(SLAB_STACKS, 1 + SLAB_BYTES / (page + size)), &error);
+  if (is_shortage(error)) {  // One stack may still fit, in the room of those that we keep.
+    xrt_stacks_unmap_unused(stacks);
+    stack = take_any(stacks, size, 1, &error);
+  }
+  if (error) fail_to_map(error);
   return stack;
 }
 
@@ -164,5 +212,16 @@ void xrt_stacks_trim(xrt_stacks* stacks, size_t bytes) {
     link = link->next;
     while (pool->warm && stacks->warm_bytes > bytes) return_to_slab(take_warm(stacks, pool));
     drop_pool_if_empty(stacks, pool);
+  }
+}
+
+void xrt_stacks_unmap_unused(xrt_stacks* stacks) {
+  xrt_stacks_trim(stacks, 0);
+  for (xrt_link* link = stacks->pools.first; link; link = link->next) {
+    xrt_stack_pool* pool = container_of(link, xrt_stack_pool, link);
+    for (xrt_link *each = pool->slabs.first, *next; each; each = next) {
+      next = each->next;
+      shrink_slab(pool, container_of(each, xrt_slab, link));
+    }
   }
 }

@@ -2,7 +2,8 @@
 //
 // A released stack stays warm, memory and all, while there is room in the cache. Otherwise its
 // memory is given back and its addresses stay in the slab, which is unmapped once it is all free:
-// unmapping single stacks would split the mapping and run into the limit on their number.
+// unmapping single stacks would split the mapping and run into the limit on their number. That is
+// done only when address space has run out.
 
 #ifndef XRT_COSCHED_INTERNAL_STACKS_H_
 #define XRT_COSCHED_INTERNAL_STACKS_H_
@@ -20,14 +21,14 @@ typedef struct xrt_stack_pool {
   size_t size;
   struct xrt_stack* warm;
   xrt_list slabs;  // Those with a free stack.
-  size_t slab_count;
+  size_t mapped;   // Stacks in all its slabs, free or not.
 } xrt_stack_pool;
 
 typedef struct xrt_stack {
   struct xrt_stack* next;  // While it is free.
   xrt_stack_pool* pool;
   struct xrt_slab* slab;
-  char* base;
+  char* base;     // NULL once it has been unmapped by itself.
   uint32_t size;  // A little less than the pool's, so that stack tops spread over the cache's sets.
   uint32_t valgrind_id;
 } xrt_stack;
@@ -53,6 +54,9 @@ XRT_INLINE bool stack_keep_warm(xrt_stacks* stacks, xrt_stack* stack) {
 
 // Gives back the memory of a stack that nobody runs on.
 void xrt_stack_discard(xrt_stacks* stacks, xrt_stack* stack);
+
+// Unmaps every stack that is not in use, the cached ones too.
+void xrt_stacks_unmap_unused(xrt_stacks* stacks);
 
 // Shrinks the cache to `bytes`. With 0, and no stack in use, nothing is left to free.
 void xrt_stacks_trim(xrt_stacks* stacks, size_t bytes);
