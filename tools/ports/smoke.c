@@ -1,0 +1,85 @@
+// Uses each thing that the library asks of its platform, in a program that needs no C++.
+
+#undef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L
+#undef NDEBUG
+
+#include <assert.h>
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <time.h>
+
+#include "xrt/xrt.h"
+
+enum { NAP_MS = 30, ITEMS = 20000 };
+
+// A wait with the wrong timespec ends at once, or at a whole second.
+static void timed_waits_end_on_time(void) {
+  xchannel* idle = xrtChannelCreate(0);
+  void* item;
+  xchannelcase only = xrtChannelCaseRecv(idle, &item);
+  xdeadline deadline = xrtDeadlineAfter(NAP_MS);
+  assert(xrtChannelRecvUntil(idle, &item, deadline) == XWAIT_TIMEOUT);
+  assert(xrtMonotonicNow() >= deadline);
+  deadline = xrtDeadlineAfter(NAP_MS);
+  assert(xrtChannelSelectUntil(&only, 1, deadline).Wait == XWAIT_TIMEOUT);
+  assert(xrtMonotonicNow() >= deadline);
+  xrtChannelDestroy(idle);
+}
+
+static void* send_late(void* channel) {
+  nanosleep(&(struct timespec){.tv_nsec = NAP_MS * 1000000L}, NULL);
+  for (size_t i = 0; i < ITEMS; i++) xrtChannelSend(channel, (void*)i);
+  return NULL;
+}
+
+// The deadline has more seconds than 32 bits hold, and none in the lower half.
+static void a_far_deadline_has_not_passed(void) {
+  xchannel* channel = xrtChannelCreate(3);
+  pthread_t sender;
+  assert(pthread_create(&sender, NULL, send_late, channel) == 0);
+  for (size_t i = 0; i < ITEMS; i++) {
+    void* item;
+    assert(xrtChannelRecvUntil(channel, &item, INT64_C(1000000000) << 32) == XWAIT_OK);
+    assert(item == (void*)i);
+  }
+  pthread_join(sender, NULL);
+  xrtChannelDestroy(channel);
+}
+
+static void errors_have_the_systems_words(void) {
+  assert(!xrtCoFdClose(1000));
+  assert(strstr(xrtErrorMessage(xrtGetError()), strerror(EBADF)));
+}
+
+static int ends[2];
+
+static void* read_byte(void* byte) {
+  size_t done;
+  assert(xrtCoFdRead(ends[0], byte, 1, &done, xrtDeadlineAfter(1)) == XWAIT_TIMEOUT);
+  xrtCoSleep(1);
+  assert(xrtCoFdWrite(ends[1], "x", 1, &done, XRT_DEADLINE_NEVER) == XWAIT_OK);
+  assert(xrtCoFdRead(ends[0], byte, 1, &done, XRT_DEADLINE_NEVER) == XWAIT_OK);
+  return NULL;
+}
+
+static void* yield_often(void* unused) {
+  for (int i = 0; i < 100; i++) xrtCoYield();
+  return unused;
+}
+
+static void coroutines_switch_sleep_and_read(void) {
+  char byte = 0;
+  xcosched* sched = xrtCoSchedCreate();
+  assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  assert(xrtCoGo(sched, read_byte, &byte, NULL) && xrtCoGo(sched, yield_often, NULL, NULL));
+  assert(xrtCoSchedRun(sched) && xrtCoSchedDestroy(sched) && byte == 'x');
+}
+
+int main(void) {
+  timed_waits_end_on_time();
+  a_far_deadline_has_not_passed();
+  errors_have_the_systems_words();
+  coroutines_switch_sleep_and_read();
+}
