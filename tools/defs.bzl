@@ -3,7 +3,15 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
 
 # For the library's own sources: calls within one file stay direct in position-independent code.
-COPTS = ["-fno-semantic-interposition"]
+#
+# A program keeps a control-flow protection only if every object in it declares that protection, and
+# nobody knows which programs an installed library will join. So this repository's own builds turn
+# them all on. A Bazel project that depends on xrt compiles it with its own flags instead.
+COPTS = ["-fno-semantic-interposition"] + select({
+    "//tools:protected_aarch64": ["-mbranch-protection=standard"],
+    "//tools:protected_x86_64": ["-fcf-protection=full"],
+    "//conditions:default": [],
+})
 
 # For the two layers that every program links. Their fast paths are inline whatever the level.
 SMALL_COPTS = COPTS + select({"//tools:optimized": ["-Os"], "//conditions:default": []})
