@@ -9,8 +9,8 @@
 #include "xrt/wait/internal/alloc.h"
 
 enum {
-  MAX_STRIDE =
-      12,  // The most turns that pass before a due timer is noticed, however slow they are.
+  // The most turns that pass before a due timer is noticed, however slow they are.
+  MAX_STRIDE = 12,
   KEPT_WHEN_EMPTY = 64,
 };
 

@@ -164,7 +164,10 @@ TEST_F(Accept, LetsOthersRunAndHeedsItsTokenWhileErrorsKeepComing) {
       sched_.Spawn([&] { EXPECT_EQ(Take(server_, XRT_DEADLINE_NEVER), XWAIT_CANCELLED); });
   sched_.Spawn([&] { xrtCoCancel(acceptor); });
   sched_.Run();
-  EXPECT_LT(INT_MAX - accept_failures, 10000);
+  // A round of attempts before the pause in which it is cancelled, another if the pause was already
+  // over by then, and a last one after it has seen the cancellation.
+  constexpr int kAttemptsInARound = 4096;
+  EXPECT_LE(INT_MAX - accept_failures, 3 * kAttemptsInARound);
 }
 
 // A scheduler on a thread of its own, which sleeps on a descriptor until its coroutine is

@@ -185,8 +185,7 @@ XRT_INLINE bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
 // Any thread: queues a coroutine by way of the mailbox.
 void xrt_mailbox_wake(xcoro* coroutine);
 
-// Once the mailbox's lock has been taken and released: waits for the senders that are still
-// ringing.
+// Once the mailbox's lock has been taken and released: waits for senders that are still ringing.
 void xrt_mailbox_await_ringers(xcosched* sched);
 
 // Moves the woken to the run queue and runs the posts that were pending. Returns whether any was.
