@@ -148,9 +148,10 @@ TEST_F(IoCorner, NobodyWritesIntoTheMiddleOfAMessage) {
   bool is_sent = false;
   sched_.Spawn([&] { is_sent = Write(pair.near, message) == XWAIT_OK; });
   sched_.Spawn([&] {
-    for (; !is_sent; xrtCoYield()) {
+    while (!is_sent) {
       arrived += TakeAll(pair.far);  // Now there is room.
       EXPECT_FAILS(Write(pair.near, "!"), XWAIT_ERROR, XERR_STATE);
+      xrtCoYield();
     }
     arrived += TakeAll(pair.far);
     EXPECT_EQ(Write(pair.near, "!"), XWAIT_OK);
@@ -245,7 +246,8 @@ TEST_F(IoCorner, AWriteThatDoesNotFitWhatRoomThereIsSleepsUntilThereIsMore) {
 
 // The limit on descriptors.
 
-// While it lives, only `spare` more descriptors can be opened.
+// While it lives, only `spare` more descriptors can be opened. Use the fixture before making one:
+// UBSan opens a pipe the first time that it checks an object's type.
 class FewDescriptors {
  public:
   explicit FewDescriptors(int spare) {
@@ -263,12 +265,12 @@ TEST_F(IoCorner, AWaitNeedsNoSpareDescriptorAndLeaksNone) {
   SocketPair pair;
   int lowest = Descriptor(dup(pair.near));
   for (int spare : {0, 1}) {
-    FewDescriptors few(spare);
     sched_.Spawn([&] {
       EXPECT_EQ(Read(pair.near, xrtDeadlineAfter(3)), XWAIT_TIMEOUT);
       EXPECT_EQ(Read(pair.near), XWAIT_OK);
       EXPECT_EQ(xrtGetError(), nullptr);
     });
+    FewDescriptors few(spare);
     EXPECT_LE(TurnsWhileIdle(), 16);
     Send(pair.far, "x");
     sched_.Run();
@@ -282,12 +284,12 @@ TEST_F(IoCorner, ClientsThatUseUpTheDescriptorsAreServedByThePoller) {
   std::vector<Descriptor> clients, accepted;
   clients.reserve(8);
   for (int i = 0; i < 8; i++) clients.push_back(server.Dial());
-  FewDescriptors few(5);
   sched_.Spawn([&] {
     for (int fd; xrtCoFdAccept(server, &fd, kNever) == XWAIT_OK;) accepted.emplace_back(fd);
     EXPECT_EQ(xrtErrorCode(xrtGetError()), EMFILE);
     EXPECT_EQ(Read(accepted.at(0)), XWAIT_OK);
   });
+  FewDescriptors few(5);
   sched_.Settle();
   EXPECT_EQ(TurnsWhileIdle(), 0);
   for (const Descriptor& client : clients) Send(client, "x");
@@ -297,8 +299,8 @@ TEST_F(IoCorner, ClientsThatUseUpTheDescriptorsAreServedByThePoller) {
 TEST_F(IoCorner, ADescriptorAboveALoweredLimitCanBeWaitedFor) {
   SocketPair pair;
   Descriptor high(fcntl(pair.near, F_DUPFD, 500));
-  FewDescriptors few(4);
   sched_.Spawn([&] { EXPECT_EQ(Read(high), XWAIT_OK); });
+  FewDescriptors few(4);
   sched_.Settle();
   Send(pair.far, "x");
   sched_.Run();

@@ -210,7 +210,10 @@ TEST_F(Sched, ADueTimerWaitsAtMostSixteenTurns) {
       for (int i = 0; i < quick_turns; i++) xrtCoYield();
       WaitUntil([&] { return xrtMonotonicNow() >= deadline; });
       int late_turns = 0;
-      for (; !is_awake; late_turns++) xrtCoYield();
+      while (!is_awake) {
+        xrtCoYield();
+        late_turns++;
+      }
       EXPECT_LE(late_turns, 16);
     });
     sched_.Run();
@@ -229,7 +232,10 @@ TEST_F(Sched, SoDoesOneThatStartsAfterTheQuickTurns) {
       while (deadline == XRT_DEADLINE_NEVER) xrtCoYield();
       WaitUntil([&] { return xrtMonotonicNow() >= deadline; });
       int late_turns = 0;
-      for (; !is_awake; late_turns++) xrtCoYield();
+      while (!is_awake) {
+        xrtCoYield();
+        late_turns++;
+      }
       EXPECT_LE(late_turns, 16);
     });
     sched_.Run();

@@ -319,7 +319,10 @@ TEST_P(ChannelCases, ManyToManyWithTinyDeadlinesLosesAndRepeatsNothing) {
     Channel channel(capacity);
     std::vector<Numbers> received(kParties);
     std::vector<Thread> receivers, senders;
-    auto soon = [](uintptr_t i) { return Until(xrtMonotonicNow() + int64_t(i % 50) * 2000); };
+    // One in fifty is longer, so that parties also meet where a call outlasts all the others.
+    auto soon = [](uintptr_t i) {
+      return Until(xrtMonotonicNow() + (i % 50 == 49 ? 5 * kMillisecond : int(i % 50) * 2000));
+    };
     for (uintptr_t party = 0; party < kParties; party++) {
       senders.push_back(Start([&, party] {
         for (uintptr_t i = 0, tries = 0; i < kEach; tries++) {
