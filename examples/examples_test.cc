@@ -59,7 +59,9 @@ TEST_F(Wc, CountsALinkOrAPipeThatIsAnArgument) {
   ASSERT_EQ(mkfifo((root_ / "pipe").c_str(), 0600), 0);
   auto count = [&](const char* name) { return Process(Command() + "/" + name).Finish(); };
   EXPECT_EQ(count("file").out, "1 2 8 total\n");
-  EXPECT_EQ(count("folder").out, "1 2 8 total\n");
+  for (const char* name : {"folder", "folder/", "folder//", "sub/"}) {
+    EXPECT_EQ(count(name).out, "1 2 8 total\n") << name;
+  }
   EXPECT_TRUE(Contains(count("dangling").err, "dangling: No such file"));
   Process wc(Command() + "/pipe");
   Write("pipe", "three\n");
@@ -75,8 +77,8 @@ TEST_F(Wc, StopsOnCtrlCWhileAPipeIsSilent) {
 }
 
 TEST_F(Wc, ShowsANameAsText) {
-  EXPECT_EQ(Process("examples/wc 'größe\x1b[2J\xc2\x9b\x9b\n'").Finish().err,
-            R"(wc: größe\x1b[2J\xc2\x9b\x9b\x0a: No such file or directory)"
+  EXPECT_EQ(Process("examples/wc 'größe\x1b[2J\xc2\x9b\x9b\n\\x0a'").Finish().err,
+            R"(wc: größe\x1b[2J\xc2\x9b\x9b\x0a\\x0a: No such file or directory)"
             "\n");
 }
 

@@ -76,12 +76,17 @@ static int visit(const char* path, const struct stat* status, int kind, struct F
   return xrtCancelRequested(stop);
 }
 
-// nftw() follows no link, not even at the root, unless a name comes after it.
+// nftw() follows no link, not even at the root, unless a name comes after it. A slash is not
+// enough.
 static void walk_directory(const char* root) {
-  char inside[strlen(root) + sizeof "/."];
+  size_t length = strlen(root);
+  while (length > 1 && root[length - 1] == '/') length--;
+  char inside[length + sizeof "/."];
+  snprintf(inside, sizeof inside, "%.*s", (int)length, root);
   struct stat status;
-  bool is_link = lstat(root, &status) == 0 && S_ISLNK(status.st_mode);
-  snprintf(inside, sizeof inside, "%s%s", root, is_link ? "/." : "");
+  if (lstat(inside, &status) == 0 && S_ISLNK(status.st_mode)) {
+    memcpy(inside + length, "/.", sizeof "/.");
+  }
   if (nftw(inside, visit, OPEN_DIRECTORIES, FTW_PHYS) < 0) submit(root, errno, true);
 }
 
@@ -146,13 +151,14 @@ static void* work(void* unused) {
 }
 
 // A name may have any bytes. Those that would steer the terminal, or turn the line's writing
-// direction, are shown as \xNN.
+// direction, are shown as \xNN, and so a backslash is doubled.
 static void print_name(const char* name) {
   for (size_t left = strlen(name); left > 0;) {
     wchar_t code;
     size_t length = mbrtowc(&code, name, left, &(mbstate_t){0});
     if (length <= left && !iswcntrl((wint_t)code) && !(code >= 0x202a && code <= 0x202e) &&
         !(code >= 0x2066 && code <= 0x2069)) {
+      if (code == L'\\') fputc('\\', stderr);
       fwrite(name, 1, length, stderr);
     } else {
       length = 1;
