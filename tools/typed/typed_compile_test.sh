@@ -8,6 +8,9 @@ compile() {
   "$compiler" -x "$language" -I. -fsyntax-only - 2>&1 <<END
 #include "xrt/channel/typed.h"
 XRT_CHANNEL_TYPE(numbers, int);
+XRT_CHANNEL_TYPE(channel, int);
+XRT_CHANNEL_TYPE(capacity, int);
+XRT_CHANNEL_TYPE(ends, int);
 void use(numbers_sender to, numbers_receiver from, int* right, long* wrong) { $1; }
 END
 }

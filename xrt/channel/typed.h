@@ -8,7 +8,8 @@
 //
 // A wrong direction fails to compile with "no member named 'CanSend'" (or 'CanRecv'), and a wrong
 // type with an error that names both pointer types. Each macro evaluates its arguments once, unless
-// it says otherwise.
+// it says otherwise. An array or a function pointer needs a typedef to be an item type, and so, in
+// the loops, does a type with a comma in it.
 //
 // Values are copied as bytes. A C++ type whose copy constructor or destructor is not trivial, such
 // as std::string, would be destroyed twice, and so draws a warning: send a pointer to it.
@@ -57,26 +58,26 @@ struct xrt_item_check<false> {
 #endif
 
 // See above. `Item` exists only for its type.
-#define XRT_CHANNEL_TYPE(name, ...)                                           \
-  typedef union {                                                             \
-    xchannel* CanSend;                                                        \
-    __VA_ARGS__* Item;                                                        \
-  } name##_sender;                                                            \
-  typedef union {                                                             \
-    xchannel* CanRecv;                                                        \
-    __VA_ARGS__* Item;                                                        \
-  } name##_receiver;                                                          \
-  typedef struct {                                                            \
-    xchannel* Channel;                                                        \
-    name##_sender Sender;                                                     \
-    name##_receiver Receiver;                                                 \
-  } name;                                                                     \
-  __attribute__((unused)) static inline name name##_create(size_t capacity) { \
-    xchannel* channel = xrtChannelCreateSized(sizeof(__VA_ARGS__), capacity); \
-    name ends = {channel, {channel}, {channel}};                              \
-    XRT_CHANNEL_CHECK_ITEM_(name, __VA_ARGS__);                               \
-    return ends;                                                              \
-  }                                                                           \
+#define XRT_CHANNEL_TYPE(name, ...)                                                \
+  typedef union {                                                                  \
+    xchannel* CanSend;                                                             \
+    __VA_ARGS__* Item;                                                             \
+  } name##_sender;                                                                 \
+  typedef union {                                                                  \
+    xchannel* CanRecv;                                                             \
+    __VA_ARGS__* Item;                                                             \
+  } name##_receiver;                                                               \
+  typedef struct {                                                                 \
+    xchannel* Channel;                                                             \
+    name##_sender Sender;                                                          \
+    name##_receiver Receiver;                                                      \
+  } name;                                                                          \
+  __attribute__((unused)) static inline name name##_create(size_t xrt_capacity) {  \
+    xchannel* xrt_made = xrtChannelCreateSized(sizeof(__VA_ARGS__), xrt_capacity); \
+    name xrt_ends = {xrt_made, {xrt_made}, {xrt_made}};                            \
+    XRT_CHANNEL_CHECK_ITEM_(name, __VA_ARGS__);                                    \
+    return xrt_ends;                                                               \
+  }                                                                                \
   struct name##_requires_a_semicolon
 
 // Declares `variable`, of the item `type`, and runs the statement that follows for each value until
