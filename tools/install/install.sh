@@ -7,6 +7,14 @@ if [[ $# != 1 || -z $1 || $1 == -* ]]; then
   echo "usage: [DESTDIR=STAGE] ./bazelw run -c opt //:install -- PREFIX" >&2
   exit 2
 fi
+if [[ $1 =~ ^[A-Za-z_]+= || $1 == '~'* ]]; then
+  echo "install: '$1' is ambiguous: give the folder's full path alone, or './$1' to mean that name" >&2
+  exit 2
+fi
+if [[ -n ${DESTDIR:-} && $1 != /* ]]; then
+  echo "install: with DESTDIR, the prefix must be absolute, and '$1' is not" >&2
+  exit 2
+fi
 absolute() { [[ $1 == /* ]] && echo "$1" || echo "$BUILD_WORKING_DIRECTORY/$1"; }
 root=$(absolute "$1")
 [[ -z ${DESTDIR:-} ]] || root=$(absolute "${DESTDIR%/}$root")
