@@ -99,6 +99,13 @@ static bool check_args(const xcoroargs* args) {
   return args->StackSize <= XRT_STACK_MAX || fail(XERR_RANGE, "a stack is at most 1 GiB");
 }
 
+// The heap may be short of address space, so this leaves it what the unused stacks had.
+static XRT_NOINLINE xcoro* refuse_spawn(xcosched* sched, xrt_stack* stack) {
+  if (stack) xrt_stack_discard(&sched->stacks, stack);
+  xrt_stacks_unmap_unused(&sched->stacks);
+  return NULL;
+}
+
 static xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
                     bool detached) {
   static const xcoroargs defaults;
@@ -107,17 +114,15 @@ static xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs
       !check_args(args) || !check_open(sched)) {
     return NULL;
   }
-  if (sched->alive == sched->timers.capacity && !xrt_timers_grow(&sched->timers)) return NULL;
+  if (sched->alive == sched->timers.capacity && !xrt_timers_grow(&sched->timers)) {
+    return refuse_spawn(sched, NULL);
+  }
   xrt_stack* stack =
       xrt_stack_acquire(&sched->stacks, args->StackSize ? args->StackSize : XRT_STACK_DEFAULT);
-  if (!stack) return NULL;
+  if (!stack) return refuse_spawn(sched, NULL);
   xcoro* self =
       sched->spares && !args->Cancel ? take_spare(sched) : new_record(sched, args->Cancel);
-  if (!self) {
-    xrt_stack_discard(&sched->stacks, stack);
-    xrt_stacks_unmap_unused(&sched->stacks);  // The heap may be short of address space.
-    return NULL;
-  }
+  if (!self) return refuse_spawn(sched, stack);
   self->phase = XRT_ALIVE;
   self->detached = detached;
   self->proc = proc;

@@ -176,6 +176,20 @@ TEST_F(Fault, EveryStackThatFitsTheAddressSpaceCanBeHad) {
   EXPECT_EQ(mapped_bytes, before);  // No hole was unmapped twice.
 }
 
+TEST_F(Fault, ASpawnThatFindsTheHeapFullUnmapsTheUnusedStacks) {
+  for (int nth : {0, 1, 2}) {  // A pool for the new size, its slab, and a record.
+    Scheduler sched;
+    size_t before = mapped_bytes;
+    for (int i = 0; i < 8; i++) sched.Spawn([] {});
+    sched.Run();
+    ASSERT_GT(mapped_bytes, before);
+    xcoroargs args = WithStack(1 << 20);
+    FailAllocation failure(nth);
+    EXPECT_FAILS(xrtCoSpawn(sched, Return, nullptr, &args), nullptr, XERR_MEMORY);
+    EXPECT_EQ(mapped_bytes, before);
+  }
+}
+
 TEST_F(Fault, AFewCoroutinesTakeLittleAddressSpace) {
   Scheduler sched;
   size_t before = mapped_bytes;
