@@ -13,12 +13,14 @@
 extern "C" {
 #endif
 
-// Writes a line for each coroutine that has not returned, and flushes `out`:
+// Writes how many coroutines have not returned, and a line for each, and flushes `out`:
 //
+//   1 coroutine
 //   #2 "worker": receive on channel "jobs" (0/16); deadline in 950 ms
 //
-// Names are quoted. Control characters, and bytes that are not UTF-8, are written as \xNN. It may
-// be called from a coroutine or a post, which is the way to dump another thread's scheduler.
+// Names are quoted, with a backslash before a quote or a backslash. Control characters, and bytes
+// that are not UTF-8, are written as \xNN. It may be called from a coroutine or a post, which is
+// the way to dump another thread's scheduler.
 //
 // The text is put together before any of it is written, so a slow stream holds up no other thread.
 // Above 2 KiB that allocates, and may fail with XERR_MEMORY. Fails with XERR_IO if `out` does.

@@ -5,6 +5,7 @@
 
 #include "xrt/cosched/io.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "xrt/cosched/internal/attempt.h"
@@ -51,7 +52,8 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
       if (outcome == XRT_ADVANCED || ++skips % MAX_SKIPS != 0) continue;
     } else if (is_shut) {
       return XWAIT_CLOSED;
-    } else if (call->interest == XRT_READ && (call->was_signalled || verdict != XWAIT_OK)) {
+    } else if (call->interest == XRT_READ &&
+               (call->was_signalled || call->naps || verdict != XWAIT_OK)) {
       // A datagram socket or a Unix listener that is shut down says EAGAIN for ever. Something may
       // have arrived just before the shutdown, so look once more.
       is_shut = xrt_input_is_shut(call->fd);
@@ -59,7 +61,9 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
     }
     if (verdict != XWAIT_OK) return verdict;
     verdict = await_readiness(call, outcome == XRT_SKIPPED);
-    if (verdict == XWAIT_CLOSED || verdict == XWAIT_ERROR || call->must_end) return verdict;
+    if (verdict == XWAIT_CLOSED || verdict == XWAIT_ERROR || call->state == XRT_CALL_EVICTED) {
+      return verdict;
+    }
   }
 }
 
@@ -119,18 +123,22 @@ xwaitresult xrtCoFdAccept(int listener, int* connection, xdeadline deadline) {
   if (connection) *connection = -1;
   if (!check_call(listener, connection)) return XWAIT_ERROR;
   xrt_io io = describe_io(listener, XRT_READ, deadline, NULL, 0);
+  io.call.is_accept = true;
   xwaitresult result = perform(&io, xrt_attempt_accept, "accept");
   if (result != XWAIT_OK) return result;
   *connection = io.connection;
-  xrt_reactor_prepare();  // Or a burst of clients could take the descriptors that serving needs.
-  xrt_self.sched->simulation.tcp.has_accepted = true;
+  xrt_reactor_note_accept();
+  if (is_simulated(xrt_self.sched)) xrt_sim_tcp_note_accept();
   return XWAIT_OK;
 }
 
 xwaitresult xrtCoFdConnect(int fd, const struct sockaddr* address, socklen_t size,
                            xdeadline deadline) {
   if (!check_call(fd, address)) return XWAIT_ERROR;
-  xrt_io io = describe_io(fd, XRT_WRITE, deadline, address, size);
+  // Later attempts use a copy: the caller's may be shared, and change while the call is suspended.
+  struct sockaddr_storage copy;
+  const void* stable = size <= sizeof copy ? memcpy(&copy, address, size) : address;
+  xrt_io io = describe_io(fd, XRT_WRITE, deadline, stable, size);
   return perform(&io, xrt_attempt_connect, "connect");
 }
 

@@ -46,6 +46,26 @@ void AwaitKernel(int fd, short events) {
   ASSERT_EQ(poll(&query, 1, -1), 1);
 }
 
+void Fill(int fd) {
+  while (send(fd, "filling", 7, MSG_DONTWAIT) > 0) {
+  }
+}
+
+// While it lives, only `spare` more descriptors can be opened. Use the fixture before making one:
+// UBSan opens a pipe the first time that it checks an object's type.
+class FewDescriptors {
+ public:
+  explicit FewDescriptors(int spare) {
+    getrlimit(RLIMIT_NOFILE, &usual_);
+    rlimit tight = {rlim_t(Descriptor(open("/dev/null", O_RDONLY)) + spare), usual_.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &tight);
+  }
+  ~FewDescriptors() { setrlimit(RLIMIT_NOFILE, &usual_); }
+
+ private:
+  rlimit usual_;
+};
+
 class IoCorner : public testing::Test {
  protected:
   // Runs the scheduler for 50 ms, and returns how many turns it gave.
@@ -63,7 +83,7 @@ class IoCorner : public testing::Test {
 // The order of checks.
 
 TEST_F(IoCorner, WhatWasReadyInTimeIsNotLateOrCancelledHoweverManyAreReady) {
-  for (bool cancels : {false, true}) {
+  for (bool cancels : {true, false}) {
     std::vector<SocketPair> pairs(400);  // More than one poll reports.
     Token token;
     xdeadline deadline = cancels ? kNever : xrtDeadlineAfter(200);
@@ -86,6 +106,7 @@ TEST_F(IoCorner, WhatWasReadyInTimeIsNotLateOrCancelledHoweverManyAreReady) {
     WaitUntil([&] { return cancels || xrtMonotonicNow() >= deadline; });
     sched_.Run();
     EXPECT_EQ(succeeded, in_time);
+    if (in_time == 0) GTEST_SKIP() << "too slow to send anything before the deadline";
   }
 }
 
@@ -93,8 +114,7 @@ TEST_F(IoCorner, AWriteAndAnAcceptThatBecameReadyBeatACancellation) {
   SocketPair pair;
   Server server;
   Token token;
-  while (send(pair.near, "filling", 7, MSG_DONTWAIT) > 0) {
-  }
+  Fill(pair.near);
   int connection = -1;
   sched_.Spawn([&] { EXPECT_EQ(Write(pair.near, "x"), XWAIT_OK); }, ChildOf(token));
   sched_.Spawn([&] { EXPECT_EQ(xrtCoFdAccept(server, &connection, kNever), XWAIT_OK); },
@@ -108,18 +128,71 @@ TEST_F(IoCorner, AWriteAndAnAcceptThatBecameReadyBeatACancellation) {
   close(connection);
 }
 
-TEST_F(IoCorner, ACancelledCallDoesNotTouchTheNextFileWithItsNumber) {
-  for (bool reuses : {false, true}) {
+TEST_F(IoCorner, ACancelledCallEndsAsCancelledAfterAPlainClose) {
+  SocketPair pair;
+  xcoro* reader = sched_.Spawn([&] { EXPECT_EQ(Read(pair.near), XWAIT_CANCELLED); });
+  sched_.Spawn([&] {
+    xrtCoCancel(reader);
+    pair.near.Reset();
+  });
+  sched_.Run();
+}
+
+TEST_F(IoCorner, CancelledCallsDoNotTouchTheNextFileWithTheirNumber) {
+  enum { kReads = 1, kWrites = 2, kNaps = 4, kWasReady = 8, kNewcomerWaits = 16, kAll = 32 };
+  for (int way = 0; way < kAll; way++) {
+    SCOPED_TRACE(way);
+    Scheduler sched;
     SocketPair first, second;
-    xcoro* reader = sched_.Spawn([&] { EXPECT_EQ(Read(first.near), XWAIT_CANCELLED); });
-    sched_.Settle();
+    Token token;
+    Fill(first.near);
     Send(second.far, "private");
-    sched_.Spawn([&] {
-      xrtCoCancel(reader);
-      reuses ? void(dup2(second.near, first.near)) : first.near.Reset();
+    if (way & kReads) {
+      sched.Spawn([&] { EXPECT_EQ(Read(first.near), XWAIT_CANCELLED); }, ChildOf(token));
+    }
+    if (way & kWrites) {
+      sched.Spawn([&] { EXPECT_EQ(Write(first.near, "stale"), XWAIT_CANCELLED); }, ChildOf(token));
+    }
+    xcoro* closer = sched.Spawn([&] {
+      xrtCoPark();
+      xrtCancelRequest(token);
+      dup2(second.near, first.near);
+      if (!(way & kNewcomerWaits)) return;
+      EXPECT_EQ(TakeAll(first.near), "private");
+      EXPECT_EQ(Read(first.near, xrtDeadlineAfter(2)), XWAIT_TIMEOUT);
+      Send(second.far, "private");
     });
-    sched_.Run();
+    {
+      FewDescriptors few(way & kNaps ? 0 : 8);
+      sched.Settle();
+    }
+    // The closer is readied first, so it runs between the others' wake-up and their turn.
+    sched.Post([&] {
+      xrtCoWake(closer);
+      if (!(way & kWasReady)) return;
+      first.far.Reset();
+      usleep(1000);  // Time for the scheduler to poll again.
+    });
+    sched.Run();
     EXPECT_EQ(TakeAll(second.near), "private");
+    EXPECT_EQ(TakeAll(second.far), "");
+  }
+}
+
+TEST_F(IoCorner, AReaderAndAWriterThatWereReadyBothBeatACancellation) {
+  for (bool only_one_is_seen : {false, true}) {
+    SocketPair pair;
+    Token token;
+    Fill(pair.near);
+    sched_.Spawn([&] { EXPECT_EQ(Read(pair.near), XWAIT_OK); }, ChildOf(token));
+    sched_.Spawn([&] { EXPECT_EQ(Write(pair.near, "x"), XWAIT_OK); }, ChildOf(token));
+    sched_.Settle();
+    Send(pair.far, "x");
+    if (only_one_is_seen) sched_.Settle();
+    TakeAll(pair.far);
+    xrtCancelRequest(token);
+    usleep(1000);  // So the scheduler polls before they run.
+    sched_.Run();
   }
 }
 
@@ -161,16 +234,43 @@ TEST_F(IoCorner, NobodyWritesIntoTheMiddleOfAMessage) {
 }
 
 TEST_F(IoCorner, ACancelledWriterGivesWayAtOnceAndWritesNoMore) {
-  SocketPair pair;
-  xcoro* writer = sched_.Spawn(
-      [&] { EXPECT_EQ(Write(pair.near, std::string(1 << 20, 'm')), XWAIT_CANCELLED); });
-  sched_.Spawn([&] {
-    xrtCoCancel(writer);
-    TakeAll(pair.far);
-    EXPECT_EQ(Write(pair.near, "bye"), XWAIT_OK);
+  enum { kWaiting, kNapping, kWoken };
+  for (int state : {kWaiting, kNapping, kWoken}) {
+    SCOPED_TRACE(state);
+    Scheduler sched;
+    SocketPair pair;
+    xcoro* writer = sched.Spawn(
+        [&] { EXPECT_EQ(Write(pair.near, std::string(1 << 20, 'm')), XWAIT_CANCELLED); });
+    {
+      FewDescriptors few(state == kNapping ? 0 : 8);
+      sched.Settle();
+    }
+    sched.Spawn([&] {
+      xrtCoCancel(writer);
+      TakeAll(pair.far);
+      EXPECT_EQ(Write(pair.near, "bye"), XWAIT_OK);
+    });
+    if (state == kWoken) {
+      TakeAll(pair.far);
+      usleep(1000);  // So the scheduler polls first, and queues the writer second.
+    }
+    sched.Run();
+    EXPECT_EQ(TakeAll(pair.far), "bye");
+  }
+}
+
+TEST_F(IoCorner, AConnectDoesNotReadItsAddressAfterSuspending) {
+  Server server(SOCK_STREAM, 0);
+  Descriptor queued = server.Dial(), client(socket(AF_INET, SOCK_STREAM, 0));
+  AwaitKernel(server, POLLIN);  // The backlog is full, so the next connect stays pending.
+  Loopback shared = server.address;
+  xcoro* dialer = sched_.Spawn([&] {
+    EXPECT_EQ(xrtCoFdConnect(client, shared.get(), sizeof shared, kNever), XWAIT_CANCELLED);
   });
+  sched_.Settle();
+  shared.sin_family = AF_UNSPEC;  // With this, connect() disconnects, and succeeds.
+  xrtCoCancel(dialer);
   sched_.Run();
-  EXPECT_EQ(TakeAll(pair.far), "bye");
 }
 
 TEST_F(IoCorner, AnEmptyMessageIsNotTheEnd) {
@@ -246,21 +346,6 @@ TEST_F(IoCorner, AWriteThatDoesNotFitWhatRoomThereIsSleepsUntilThereIsMore) {
 
 // The limit on descriptors.
 
-// While it lives, only `spare` more descriptors can be opened. Use the fixture before making one:
-// UBSan opens a pipe the first time that it checks an object's type.
-class FewDescriptors {
- public:
-  explicit FewDescriptors(int spare) {
-    getrlimit(RLIMIT_NOFILE, &usual_);
-    rlimit tight = {rlim_t(Descriptor(open("/dev/null", O_RDONLY)) + spare), usual_.rlim_max};
-    setrlimit(RLIMIT_NOFILE, &tight);
-  }
-  ~FewDescriptors() { setrlimit(RLIMIT_NOFILE, &usual_); }
-
- private:
-  rlimit usual_;
-};
-
 TEST_F(IoCorner, AWaitNeedsNoSpareDescriptorAndLeaksNone) {
   SocketPair pair;
   int lowest = Descriptor(dup(pair.near));
@@ -278,18 +363,58 @@ TEST_F(IoCorner, AWaitNeedsNoSpareDescriptorAndLeaksNone) {
   EXPECT_EQ(Descriptor(dup(pair.near)), lowest);
 }
 
-TEST_F(IoCorner, ClientsThatUseUpTheDescriptorsAreServedByThePoller) {
+TEST_F(IoCorner, ANappingReadSeesAShutdown) {
+  SocketPair pair(SOCK_DGRAM);
+  sched_.Spawn([&] { EXPECT_EQ(Read(pair.near), XWAIT_CLOSED); });
+  FewDescriptors few(0);
+  sched_.Settle();
+  shutdown(pair.near, SHUT_RD);
+  sched_.Run();
+}
+
+TEST_F(IoCorner, AFewSpareDescriptorsAllGoToClients) {
   if (getenv("XRT_RUNNER")) GTEST_SKIP() << "Valgrind's own limit drops the last connection";
-  Server server;
+  for (int count : {1, 2, 3, 4}) {
+    Scheduler sched;
+    Server server;
+    std::vector<Descriptor> clients, accepted;
+    for (int i = 0; i < count; i++) clients.push_back(server.Dial());
+    sched.Spawn([&] {
+      for (int fd; xrtCoFdAccept(server, &fd, kNever) == XWAIT_OK;) accepted.emplace_back(fd);
+    });
+    FewDescriptors few(count);
+    sched.Run();
+    EXPECT_EQ(accepted.size(), clients.size());
+  }
+}
+
+TEST_F(IoCorner, AWaitingAcceptLeavesADescriptorForItsClient) {
+  for (int spare : {1, 2, 3}) {
+    Scheduler sched;
+    Server server;
+    Descriptor client(socket(AF_INET, SOCK_STREAM, 0));
+    int connection;
+    sched.Spawn([&] { EXPECT_EQ(xrtCoFdAccept(server, &connection, kNever), XWAIT_OK); });
+    FewDescriptors few(spare);
+    sched.Settle();
+    ASSERT_EQ(connect(client, server.address.get(), sizeof server.address), 0);
+    sched.Run();
+    close(connection);
+  }
+}
+
+TEST_F(IoCorner, ACrowdThatUsesUpTheDescriptorsIsServedByThePoller) {
+  if (getenv("XRT_RUNNER")) GTEST_SKIP() << "Valgrind's own limit drops the last connection";
+  Server server(SOCK_STREAM, 32);
   std::vector<Descriptor> clients, accepted;
-  clients.reserve(8);
-  for (int i = 0; i < 8; i++) clients.push_back(server.Dial());
+  clients.reserve(32);
+  for (int i = 0; i < 32; i++) clients.push_back(server.Dial());
   sched_.Spawn([&] {
     for (int fd; xrtCoFdAccept(server, &fd, kNever) == XWAIT_OK;) accepted.emplace_back(fd);
     EXPECT_EQ(xrtErrorCode(xrtGetError()), EMFILE);
     EXPECT_EQ(Read(accepted.at(0)), XWAIT_OK);
   });
-  FewDescriptors few(5);
+  FewDescriptors few(24);
   sched_.Settle();
   EXPECT_EQ(TurnsWhileIdle(), 0);
   for (const Descriptor& client : clients) Send(client, "x");

@@ -21,7 +21,10 @@ extern "C" {
 //    for ever fails with XERR_STATE, and xrtCoSchedDump() shows the deadlock. xrtCoSchedClose() and
 //    another run then let the coroutines unwind.
 //  * Its coroutines may talk through pipes and loopback sockets, which takes no virtual time. A TCP
-//    socket that xrtCoFdWrite() writes to gets TCP_NODELAY.
+//    socket that xrtCoFdWrite() writes to gets TCP_NODELAY. The kernel still works in real time: a
+//    deadlock with TCP waits in it takes up to 5 s to report, and where the kernel splits a
+//    transfer that is larger than a socket's buffer is not up to the seed.
+//  * A wait for a descriptor fails with EMFILE if the scheduler cannot open its own two.
 xcosched* xrtCoSchedCreateSim(uint64_t seed);
 
 #ifdef __cplusplus

@@ -37,8 +37,8 @@ void xrt_poller_destroy(xrt_poller* poller);
 // Makes room for the descriptors below `count`, or fails with XERR_MEMORY.
 bool xrt_poller_reserve(xrt_poller* poller, size_t count);
 
-// Opens its own descriptors, unless it has them. Returns 0 or an errno value, and leaves the last
-// error alone. The calls below need an open poller.
+// Opens its own descriptors. Returns 0 or an errno value, and leaves the last error alone.
+// The calls below need an open poller.
 int xrt_poller_open(xrt_poller* poller);
 
 // Asks for one event when `fd` is ready for any of `interests`, in place of what was asked before.
@@ -46,7 +46,11 @@ int xrt_poller_open(xrt_poller* poller);
 // that cannot do that gives ENOTSUP. Returns as xrt_poller_open() does.
 int xrt_poller_arm(xrt_poller* poller, int fd, unsigned interests);
 
-// Takes that back. False means that `fd` has been closed since, and may be another file by now.
+// Whether `fd`, which has been armed and not disarmed, is still the file that it was then.
+bool xrt_poller_knows(xrt_poller* poller, int fd);
+
+// Takes the request back. False means that `fd` has been closed since, and that events may still
+// come for it.
 bool xrt_poller_disarm(xrt_poller* poller, int fd);
 
 // Sleeps until there is an event, a signal or the deadline, which is on the real clock. Returns how

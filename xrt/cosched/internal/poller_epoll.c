@@ -55,7 +55,6 @@ static int adopt(int epoll, int fd, int tag, int* own) {
 }
 
 int xrt_poller_open(xrt_poller* poller) {
-  if (poller->epoll >= 0) return 0;
   int epoll = epoll_create1(EPOLL_CLOEXEC);
   if (epoll < 0) return errno;
   int error = adopt(epoll, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), BELL, &poller->bell);
@@ -78,6 +77,13 @@ int xrt_poller_arm(xrt_poller* poller, int fd, unsigned interests) {
 }
 
 // The kernel looks a registration up by its number and its file together.
+bool xrt_poller_knows(xrt_poller* poller, int fd) {
+  struct epoll_event nothing = {.events = EPOLLONESHOT, .data.fd = fd};
+  if (epoll_ctl(poller->epoll, EPOLL_CTL_ADD, fd, &nothing) != 0) return errno == EEXIST;
+  xrt_poller_disarm(poller, fd);
+  return false;
+}
+
 bool xrt_poller_disarm(xrt_poller* poller, int fd) {
   return epoll_ctl(poller->epoll, EPOLL_CTL_DEL, fd, &(struct epoll_event){0}) == 0;
 }

@@ -3,21 +3,18 @@
 
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
-#undef _FILE_OFFSET_BITS
-#define _FILE_OFFSET_BITS 64
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "xrt/cosched/internal/file_id.h"
 #include "xrt/cosched/internal/poller.h"
 #include "xrt/wait/internal/alloc.h"
 
 typedef struct {
-  size_t position;  // In `entries`, or 0 if it is not armed.
-  dev_t device;     // With `inode`, the file that was last armed.
-  ino_t inode;
+  size_t position;   // In `entries`, or 0 if it is not armed.
+  xrt_file_id file;  // The one that was last armed.
 } registration;
 
 struct xrt_poller {
@@ -58,15 +55,13 @@ bool xrt_poller_reserve(xrt_poller* poller, size_t count) {
 }
 
 int xrt_poller_open(xrt_poller* poller) {
-  return poller->bell[0] >= 0 || pipe2(poller->bell, O_CLOEXEC | O_NONBLOCK) == 0 ? 0 : errno;
+  return pipe2(poller->bell, O_CLOEXEC | O_NONBLOCK) == 0 ? 0 : errno;
 }
 
 int xrt_poller_arm(xrt_poller* poller, int fd, unsigned interests) {
   if (interests & XRT_EDGE_TRIGGERED) return ENOTSUP;
-  struct stat file;
-  if (fstat(fd, &file) != 0) return errno;
   registration* own = &poller->registrations[fd];
-  *own = (registration){own->position ? own->position : poller->count++, file.st_dev, file.st_ino};
+  *own = (registration){own->position ? own->position : poller->count++, xrt_file_id_of(fd)};
   int events = (interests & XRT_READABLE ? POLLIN : 0) | (interests & XRT_WRITABLE ? POLLOUT : 0);
   poller->entries[own->position] = (struct pollfd){.fd = fd, .events = (short)events};
   return 0;
@@ -81,11 +76,13 @@ static void remove_entry(xrt_poller* poller, int fd) {
   poller->registrations[fd].position = 0;
 }
 
+bool xrt_poller_knows(xrt_poller* poller, int fd) {
+  return is_same_file(poller->registrations[fd].file, xrt_file_id_of(fd));
+}
+
 bool xrt_poller_disarm(xrt_poller* poller, int fd) {
   remove_entry(poller, fd);
-  const registration* own = &poller->registrations[fd];
-  struct stat file;
-  return fstat(fd, &file) == 0 && file.st_dev == own->device && file.st_ino == own->inode;
+  return true;
 }
 
 int xrt_poller_wait(xrt_poller* poller, xrt_poll_event events[XRT_MAX_POLL_EVENTS],

@@ -4,18 +4,25 @@
 // A call normally asks for one event at a time. But some descriptors poll ready and never are, such
 // as a socket with something in its error queue, so after a false alarm the call waits for edges.
 // Where the poller cannot help, for lack of descriptors or of edges, the call naps on a timer.
+//
+// A call that is stopped makes one last attempt. But a program may cancel a call and then close its
+// descriptor with a plain close(), and that attempt must not reach the next file with the number.
+// So a stopped call's file is checked before it runs, and before its slot is armed again.
 
 #undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 
 #include "xrt/cosched/internal/reactor.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "xrt/wait/internal/alloc.h"
 
 enum { MAX_NAP_DOUBLINGS = 6 };  // From 1 ms to 64.
+enum { CROWD = 16 };             // See xrt_reactor_note_accept().
 
 typedef struct {
   xrt_fd_call* calls[2];  // By interest.
@@ -29,7 +36,9 @@ struct xrt_reactor {
   xrt_poller* poller;
   slot* slots;  // By descriptor.
   size_t slot_count;
-  size_t waits;  // Those that rely on the poller.
+  size_t waits;      // Those that rely on the poller.
+  unsigned accepts;  // Up to CROWD.
+  bool is_open;      // The poller is.
   bool shared;
   bool has_strays;         // The poller may report a descriptor that was closed behind its back.
   _Atomic uint32_t rings;  // Begun and not yet hushed.
@@ -90,26 +99,53 @@ static void signal_calls(slot* entry, unsigned ready, bool still_armed) {
   }
 }
 
-// Returns whether `fd` is still the file that was armed.
-static bool disarm(xrt_reactor* self, int fd) {
-  self->slots[fd].armed = 0;
-  bool same = xrt_poller_disarm(self->poller, fd);
-  if (!same) self->has_strays = true;
-  return same;
+static xwaitresult verdict_of(const xrt_fd_call* call) {
+  xrt_limit limit = limit_until(call->deadline);
+  return xrt_wait_verdict(call->waiter->interrupt, &limit);
 }
+
+static bool is_stopped(const xrt_fd_call* call) { return verdict_of(call) != XWAIT_OK; }
+
+static void vacate(slot* entry, xrt_fd_call* call) {
+  call->interests = 0;
+  entry->calls[call->interest] = NULL;
+}
+
+// Evicts the stopped calls that were suspended on an earlier file with this number.
+static void evict_stale_calls(xrt_reactor* self, int fd) {
+  slot* entry = &self->slots[fd];
+  for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
+    xrt_fd_call* call = entry->calls[each];
+    if (!call || call->state == XRT_CALL_RUNNING || !is_stopped(call)) continue;
+    if (call->state == XRT_CALL_NAPPING ? is_same_file(call->file, xrt_file_id_of(fd))
+                                        : xrt_poller_knows(self->poller, fd)) {
+      continue;
+    }
+    call->state = XRT_CALL_EVICTED;
+    vacate(entry, call);
+    self->has_strays |= entry->armed != 0;
+  }
+}
+
+static bool is_watched(const xrt_fd_call* call) { return call && call->state == XRT_CALL_WATCHED; }
 
 // Brings the poller in line with the slot. Should that fail, the calls are woken to meet the
 // failure themselves.
 static void update(xrt_reactor* self, int fd) {
   slot* entry = &self->slots[fd];
+  if (interests_of(entry) == entry->armed) return;
+  evict_stale_calls(self, fd);
   unsigned interests = interests_of(entry);
-  if (interests == entry->armed) return;
-  if (interests && xrt_poller_arm(self->poller, fd, interests) == 0) {
+  if (interests == 0) {
+    // A call that is yet to run may have to ask the poller about its file, and updates after that.
+    if (is_watched(entry->calls[XRT_READ]) || is_watched(entry->calls[XRT_WRITE])) return;
+  } else if (xrt_poller_arm(self->poller, fd, interests) == 0) {
     entry->armed = interests;
-  } else {
-    signal_calls(entry, XRT_READABLE | XRT_WRITABLE, false);
-    disarm(self, fd);
+    return;
   }
+  signal_calls(entry, XRT_READABLE | XRT_WRITABLE, false);
+  entry->armed = 0;
+  if (!xrt_poller_disarm(self->poller, fd)) self->has_strays = true;
 }
 
 // A stray event would keep a host's loop awake until we take it.
@@ -157,6 +193,23 @@ static xrt_reactor* reactor_of(xcosched* sched) {
   return xrt_self.reactors = sched->reactor = self;
 }
 
+// Returns 0 or an errno value.
+static int open_poller(xrt_reactor* self) {
+  int error = self->is_open ? 0 : xrt_poller_open(self->poller);
+  self->is_open = error == 0;
+  return error;
+}
+
+// The same, but only if that leaves a descriptor for the next client of `listener`.
+static int open_poller_beside(xrt_reactor* self, int listener) {
+  if (self->is_open) return 0;
+  int spare = fcntl(listener, F_DUPFD_CLOEXEC, 0);
+  if (spare < 0) return errno;
+  int error = open_poller(self);
+  close(spare);
+  return error;
+}
+
 // Returns NULL with XERR_MEMORY.
 static slot* slot_of(xrt_reactor* self, int fd) {
   if ((size_t)fd < self->slot_count) return &self->slots[fd];
@@ -178,17 +231,16 @@ static xrt_fd_call* call_on(int fd, xrt_interest interest) {
 
 // The calls.
 
-// Takes `other` out of its slot, if its wait has ended. A write gives way only if that was by its
-// deadline or its token: otherwise it has the rest of its message to send.
+// Takes `other` out of its slot, if its wait has ended. A write gives way only if it is stopped:
+// otherwise it has the rest of its message to send.
 static bool displace(xrt_fd_call* other) {
-  bool goes_on = other->was_signalled || !other->interests;  // Or it naps.
-  if (waiter_is_armed(other->waiter) || (other->is_write && goes_on)) {
+  bool stops = is_stopped(other);
+  if (waiter_is_armed(other->waiter) || (other->is_write && !stops)) {
     return fail(XERR_STATE,
                 "another coroutine already waits for this descriptor in this direction");
   }
-  other->must_end = !goes_on;
-  other->interests = 0;
-  xrt_self.sched->reactor->slots[other->fd].calls[other->interest] = NULL;
+  if (stops) other->state = XRT_CALL_EVICTED;
+  vacate(&xrt_self.sched->reactor->slots[other->fd], other);
   return true;
 }
 
@@ -209,9 +261,10 @@ void xrt_reactor_note_error(int fd, int error) {
 static int watch(xrt_reactor* self, xrt_fd_call* call) {
   unsigned interests = 1U << call->interest | (call->was_signalled ? XRT_EDGE_TRIGGERED : 0);
   if (call->interests == interests) return 0;  // Arming again would repeat the false alarm.
+  evict_stale_calls(self, call->fd);
   slot* entry = &self->slots[call->fd];
   call->interests = interests;
-  int error = xrt_poller_open(self->poller);
+  int error = call->is_accept ? open_poller_beside(self, call->fd) : open_poller(self);
   if (error == 0) error = xrt_poller_arm(self->poller, call->fd, interests_of(entry));
   if (error == 0) entry->armed = interests_of(entry);
   return error;
@@ -232,38 +285,35 @@ static bool describe(const void* subject, size_t index, xrt_wait_info* info) {
   return index == 0;
 }
 
-static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
+static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_call_state state,
+                        xrt_limit limit) {
   xrt_waiter* waiter = call->waiter;
   waiter->describe = describe;
   waiter->subject = call;
+  call->state = state;
   call->was_signalled = false;
   uint32_t closes = self->slots[call->fd].closes;
-  size_t is_watched = call->interests != 0;
-  self->waits += is_watched;
+  self->waits += state == XRT_CALL_WATCHED;
   xwaitresult result = xrt_waiter_arm(waiter, &limit);
   if (result == XWAIT_OK) result = waiter_park(waiter, limit);
-  self->waits -= is_watched;
-  return self->slots[call->fd].closes == closes ? result : XWAIT_CLOSED;  // Even if ready first.
-}
+  self->waits -= state == XRT_CALL_WATCHED;
+  if (self->slots[call->fd].closes != closes) return XWAIT_CLOSED;  // Even if it was ready first.
 
-static xwaitresult await_event(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
-  xwaitresult result = park(self, call, limit);
-  if (outcome_is_from_node(result) || call->was_signalled || call->must_end) return result;
-  // A program may cancel a call and close its descriptor with a plain close(). The call's last
-  // attempt must not reach the next file with that number.
-  call->interests = 0;
-  call->must_end = !disarm(self, call->fd);
-  update(self, call->fd);
+  evict_stale_calls(self, call->fd);
+  if (call->state == XRT_CALL_EVICTED) return verdict_of(call);
+  call->state = XRT_CALL_RUNNING;
   return result;
 }
 
 static xwaitresult take_nap(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
   call->interests = 0;
   update(self, call->fd);
+  call->file = xrt_file_id_of(call->fd);
   xdeadline end = xrtDeadlineAfter(INT64_C(1) << call->naps);
   if (call->naps < MAX_NAP_DOUBLINGS) call->naps++;
-  xwaitresult result = park(self, call, end < limit.value ? limit_until(end) : limit);
-  return result == XWAIT_TIMEOUT && end < limit.value ? XWAIT_OK : result;
+  xwaitresult result =
+      park(self, call, XRT_CALL_NAPPING, end < limit.value ? limit_until(end) : limit);
+  return result == XWAIT_TIMEOUT ? verdict_of(call) : result;  // That may have been the nap's end.
 }
 
 xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap) {
@@ -284,25 +334,26 @@ xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap) {
     return take_nap(self, call, limit);
   }
   int error = watch(self, call);
-  if (error == 0) return await_event(self, call, limit);
+  if (error == 0) return park(self, call, XRT_CALL_WATCHED, limit);
   if (can_nap_instead(error)) return take_nap(self, call, limit);
   fail_io(error, "watching a descriptor");
   return XWAIT_ERROR;
 }
 
 void xrt_reactor_finish(xrt_fd_call* call) {
-  if (!call->waiter || call_on(call->fd, call->interest) != call) return;
+  if (!call->waiter) return;
   int saved = errno;
   xrt_reactor* self = xrt_self.sched->reactor;
-  self->slots[call->fd].calls[call->interest] = NULL;
+  if (call_on(call->fd, call->interest) == call) vacate(&self->slots[call->fd], call);
   update(self, call->fd);
   errno = saved;
 }
 
-void xrt_reactor_prepare(void) {
+void xrt_reactor_note_accept(void) {
   xerror before = xrt_self.task->error;
   xrt_reactor* self = reactor_of(xrt_self.sched);
-  if (self) xrt_poller_open(self->poller);
+  if (self && self->accepts < CROWD) self->accepts++;
+  if (self && self->accepts == CROWD) open_poller(self);
   xrt_self.task->error = before;
 }
 
@@ -322,7 +373,7 @@ void xrt_reactors_close(int fd) {
 int xrt_reactor_share(xcosched* sched) {
   xrt_reactor* self = reactor_of(sched);
   if (!self) return -1;
-  int error = xrt_poller_open(self->poller);
+  int error = open_poller(self);
   int fd = error == 0 || fail_io(error, "opening a poller") ? xrt_poller_share(self->poller) : -1;
   if (fd < 0) return -1;
   self->shared = true;

@@ -3,24 +3,35 @@
 #ifndef XRT_COSCHED_INTERNAL_REACTOR_H_
 #define XRT_COSCHED_INTERNAL_REACTOR_H_
 
+#include "xrt/cosched/internal/file_id.h"
 #include "xrt/cosched/internal/poller.h"
 #include "xrt/cosched/internal/sched.h"
 
+typedef enum {
+  XRT_CALL_RUNNING,
+  XRT_CALL_WATCHED,  // Suspended, or woken and yet to run, after a wait in the poller.
+  XRT_CALL_NAPPING,  // The same, after a wait on a timer.
+  XRT_CALL_EVICTED,  // It was stopped, and its descriptor is no longer its own: no more attempts.
+} xrt_call_state;
+
 // One call on a descriptor by the running coroutine. It may wait many times, and has its
-// descriptor's direction to itself from the first wait until xrt_reactor_finish().
+// descriptor's direction to itself from the first wait until xrt_reactor_finish(). It is *stopped*
+// once its token is cancelled or its deadline has passed.
 typedef struct {
   int fd;
   xrt_interest interest;
   xdeadline deadline;
-  bool is_write;  // It may be in the middle of a message, so nobody else may write.
+  bool is_write;   // It may be in the middle of a message, so nobody else may write.
+  bool is_accept;  // It needs a spare descriptor more than the poller does.
 
   // The rest starts as zeroes.
+  xrt_call_state state;
   bool was_signalled;  // The poller has found the descriptor ready since the last wait began.
-  bool must_end;     // The descriptor has been closed, or another call has taken this one's place.
-  int socket_error;  // From xrt_reactor_note_error().
+  int socket_error;    // From xrt_reactor_note_error().
   xrt_waiter* waiter;  // NULL until the first wait.
   unsigned interests;  // What the poller is asked on its behalf.
   unsigned naps;       // How often it has had to do without the poller.
+  xrt_file_id file;    // While it naps.
 } xrt_fd_call;
 
 // Suspends the call, whose descriptor is valid and was just found not ready. XWAIT_OK means that it
@@ -37,8 +48,9 @@ bool xrt_reactor_admit_write(int fd);
 // A socket reports an error to one call only. This passes it on to a connect that is under way.
 void xrt_reactor_note_error(int fd, int error);
 
-// Opens the running scheduler's poller ahead of need, if it can. Sets no error.
-void xrt_reactor_prepare(void);
+// After an accept. A burst of clients could take the last descriptors before anybody has waited. A
+// few can be served by naps, so only a crowd opens the poller ahead of need. Sets no error.
+void xrt_reactor_note_accept(void);
 
 // Ends the waits on `fd`, which is about to be closed, in all this thread's schedulers.
 void xrt_reactors_close(int fd);

@@ -16,6 +16,8 @@ void xrt_sim_tcp_send_at_once(int fd) {
   if (switch_on(fd, TCP_NODELAY)) xrt_self.sched->simulation.tcp.has_sent = true;
 }
 
+void xrt_sim_tcp_note_accept(void) { xrt_self.sched->simulation.tcp.has_accepted = true; }
+
 static bool has_peer(int fd) {
   struct sockaddr_storage peer;
   return getpeername(fd, (struct sockaddr*)&peer, &(socklen_t){sizeof peer}) == 0;

@@ -12,6 +12,9 @@
 // Before a write to `fd`.
 void xrt_sim_tcp_send_at_once(int fd);
 
+// After an accept, which makes room in a backlog.
+void xrt_sim_tcp_note_accept(void);
+
 // xrt_reactor_wait() for a simulation.
 xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool nap);
 
