@@ -7,9 +7,9 @@
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include "xrt/wait/internal/self.h"
 
@@ -31,22 +31,18 @@ static void* const never = NULL;
 static _Atomic(getter) found;
 static atomic_uint searched;  // How many objects had ever been loaded when a search last failed.
 
-// dl_iterate_phdr() takes a lock. If a fork came while another thread was in it, the child has
-// inherited that lock for good, and must do without.
-static atomic_int iterating;
-static bool is_loader_stuck;
-
-static void note_fork(void) { is_loader_stuck = atomic_load(&iterating) != 0; }
-
-static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
-
+// dl_iterate_phdr() takes a lock. If a fork came while another thread was in here, the child has
+// inherited that lock for good, and must do without. This compares process ids, because glibc's
+// pthread_atfork() links in an object that may cost the program its IBT or BTI.
 static int iterate(int (*visit)(struct dl_phdr_info*, size_t, void*), void* data) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, watch_forks);
-  if (is_loader_stuck) return 0;
-  atomic_fetch_add(&iterating, 1);
+  static atomic_int callers;
+  static _Atomic pid_t their_process;
+  pid_t process = getpid();
+  if (atomic_load(&callers) != 0 && atomic_load(&their_process) != process) return 0;
+  atomic_store(&their_process, process);
+  atomic_fetch_add(&callers, 1);
   int result = dl_iterate_phdr(visit, data);
-  atomic_fetch_sub(&iterating, 1);
+  atomic_fetch_sub(&callers, 1);
   return result;
 }
 
