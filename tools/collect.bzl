@@ -38,10 +38,12 @@ library_files = rule(
 )
 
 def _archive_impl(ctx):
-    # An archive knows its members by base name, and several layers have a cancel.c.
+    # An archive knows its members by base name, and several layers have a cancel.c. So each is
+    # named PACKAGE.TARGET.FILE, as in wait_internal.internal.lock.pic.o.
     members = []
     for file in ctx.files.objects:
-        name = file.short_path.split("xrt/")[-1].replace("_objs/", "").replace("/", "_")
+        package = file.owner.package.removeprefix("xrt/").replace("/", "_")
+        name = ".".join([package, file.owner.name, file.basename])
         members.append(ctx.actions.declare_file(ctx.label.name + "_members/" + name))
         ctx.actions.symlink(output = members[-1], target_file = file)
     toolchain = find_cpp_toolchain(ctx)

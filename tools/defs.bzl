@@ -1,6 +1,6 @@
 """What the BUILD files share."""
 
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
 # For the library's own sources: calls within one file stay direct in position-independent code.
 #
@@ -10,6 +10,12 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
 COPTS = ["-fno-semantic-interposition"] + select({
     "//tools:protected_aarch64": ["-mbranch-protection=standard"],
     "//tools:protected_x86_64": ["-fcf-protection=full"],
+    "//conditions:default": [],
+})
+
+# See xrt/platform/internal/back_end.h.
+BACK_END_DEFINES = select({
+    "//tools:portable": ["XRT_PORTABLE"],
     "//conditions:default": [],
 })
 
@@ -29,6 +35,16 @@ UNSANITIZED = select({
     "//conditions:default": [],
 })
 
+def internal_library(name, **kwargs):
+    """A part of the library that users cannot name. tools/layering/layers.bzl gives it a layer."""
+    cc_library(
+        name = name,
+        copts = COPTS,
+        local_defines = BACK_END_DEFINES,
+        visibility = ["//xrt:__subpackages__"],
+        **kwargs
+    )
+
 def xrt_test(name, deps, srcs = None, size = "small", **kwargs):
     """A googletest in `name`.cc that fails if a case leaks memory from the allocator."""
     cc_test(
@@ -47,27 +63,4 @@ def xrt_benchmark(name, deps):
         srcs = [name + ".cc"],
         target_compatible_with = HOST_ONLY + UNSANITIZED,
         deps = deps + ["//xrt/bench", "@google_benchmark//:benchmark", "@google_benchmark//:benchmark_main"],
-    )
-
-def back_end(name, portable, linux = None, x86_64 = None, aarch64 = None):
-    """The source that implements one internal header on the target platform.
-
-    Args:
-      name: of the filegroup.
-      portable: the source for --define=xrt_backend=portable, and for platforms without their own.
-      linux: the source for Linux on any processor.
-      x86_64: in place of `linux`, the source for Linux on x86-64.
-      aarch64: in place of `linux`, the source for Linux on AArch64.
-    """
-    native_sources = {"@platforms//os:linux": [linux]} if linux else {
-        "//tools:linux_aarch64": [aarch64],
-        "//tools:linux_x86_64": [x86_64],
-    }
-    native.filegroup(
-        name = name + "_native",
-        srcs = select(native_sources | {"//conditions:default": [portable]}),
-    )
-    native.filegroup(
-        name = name,
-        srcs = select({"//tools:portable": [portable], "//conditions:default": [name + "_native"]}),
     )

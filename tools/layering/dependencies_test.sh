@@ -3,14 +3,15 @@
 set -euo pipefail
 cd tools/layering
 
-grep -q '^//xrt/event:event$' planted.path || {
-  echo "the query missed the planted path from //xrt/select to //xrt/event"
-  exit 1
-}
 status=0
 for file in *.path; do
-  [[ $file != planted.path && -s $file ]] || continue
-  echo "forbidden dependency: $(paste -s -d ' ' "$file" | sed 's/ / -> /g')"
-  status=1
+  chain=$(paste -s -d ' ' "$file" | sed 's/ / -> /g')
+  if [[ $file == planted_* && $chain != *' -> //xrt/event'* ]]; then
+    echo "the query missed the path to //xrt/event that $file should hold"
+    status=1
+  elif [[ $file != planted_* && -n $chain ]]; then
+    echo "forbidden dependency: $chain"
+    status=1
+  fi
 done
 exit $status

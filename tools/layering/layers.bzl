@@ -1,4 +1,4 @@
-"""The public targets, and what each may use."""
+"""The public targets, what each may use, and which internal targets are parts of it."""
 
 # For each target: its header, and the targets that it may use, along with all that those may.
 LAYERS = {
@@ -27,6 +27,40 @@ LAYERS = {
     "cosched:sim": ("cosched/sim.h", ["cosched:cosched"]),
 }
 
+# An internal target counts as the layer that it is listed under. One that is not listed is
+# forbidden to all.
+INTERNALS = {
+    "wait:wait": [
+        "platform/internal:base",
+        "platform/internal:clock",
+        "platform/internal:futex",
+        "platform/internal:thread",
+        "wait/internal:internal",
+    ],
+    "cancel:cancel": ["cancel/internal:internal"],
+    "event:event": ["event/internal:internal"],
+    "channel:channel": ["channel/internal:internal"],
+    "channel:value": ["channel/internal:items"],
+    "select:case": ["select/internal:internal", "select/internal:ordered"],
+    "select:select": ["select/internal:thread"],
+    "cosched:cosched": [
+        "cosched/internal:internal",
+        "platform/internal:context",
+        "platform/internal:cxx_runtime",
+        "platform/internal:pages",
+    ],
+    "cosched:io": [
+        "cosched/internal:reactor",
+        "platform/internal:descriptor",
+        "platform/internal:poller",
+        "platform/internal:socket",
+    ],
+}
+
+def parts(layer):
+    """All the targets that make up `layer`, without the leading //xrt/."""
+    return [layer, layer + "_header"] + INTERNALS.get(layer, [])
+
 def allowed(layer):
     """The layers that `layer` may reach.
 
@@ -49,9 +83,6 @@ def slug(layer):
     return layer.replace(":", "_")
 
 def forbidden_path(target, layers):
-    """A query for a path from `target` to any library but `layers` and the internal ones.
-
-    An internal library depends on its own layer, so reaching one is caught through that.
-    """
-    permitted = "|".join([target, "//xrt/[a-z]+/internal:.*"] + [label(layer) for layer in layers])
+    """A query for a path from `target` to any library that is no part of one of `layers`."""
+    permitted = "|".join([target] + [label(part) for layer in layers for part in parts(layer)])
     return 'somepath({0}, filter("^(?!({1})$)", kind(cc_library, deps({0}))))'.format(target, permitted)

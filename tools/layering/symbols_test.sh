@@ -6,13 +6,14 @@ shift
 nm=${NM:-nm}
 readelf=${READELF:-readelf}
 
-# "member symbol" for all that the library defines. A member's name begins with its layer's.
+# "member symbol" for all that the library defines. A member's name begins with its target's.
 symbols=$("$nm" -A -g --defined-only tools/install/libxrt.a | sed -E 's/.*\.a:([^:]*):.* /\1 /')
 if grep -v ' xrt' <<<"$symbols"; then
   echo "these symbols lack the xrt prefix"
   exit 1
 fi
-others=$(grep -vE "^($(IFS='|' && echo "$*"))_" <<<"$symbols" | cut -d ' ' -f 2)
+permitted=$(grep -E " ($(IFS='|' && echo "$*"))$" tools/layering/parts.txt | cut -d ' ' -f 1)
+others=$(grep -vE "^($(paste -s -d '|' <<<"$permitted"))\." <<<"$symbols" | cut -d ' ' -f 2)
 grep -qx xrtEventSet <<<"$others"
 
 for binary in "$program" "${program}_from_archive"; do

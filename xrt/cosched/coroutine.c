@@ -1,7 +1,7 @@
 // A coroutine's life, from its spawn to the end of its handle.
 
-#include "xrt/cosched/internal/pages.h"
 #include "xrt/cosched/internal/sched.h"
+#include "xrt/platform/internal/pages.h"
 #include "xrt/wait/internal/alloc.h"
 
 enum { MAX_SPARES = 1024, CROWD = 32768 };
@@ -133,8 +133,7 @@ static xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs
   self->permit.stored = false;
   self->task.error.kind = XERR_NONE;
   self->task.waiter.interrupt = &self->token.interrupt;
-  if (cxx_runtime_count_spawn(&sched->cxx, (uintptr_t)proc))
-    sched->budget = 1;  // To the loop first.
+  if (cxx_watch_count_spawn(&sched->cxx, (uintptr_t)proc)) sched->budget = 1;  // To the loop first.
   fiber_create(&self->fiber, stack->base, stack->size, coroutine_main);
   sched->alive++;
   make_ready(self);

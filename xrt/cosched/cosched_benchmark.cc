@@ -1,7 +1,7 @@
 
 #include "xrt/bench/bench.h"
 #include "xrt/cosched/channel.h"
-#include "xrt/cosched/internal/context.h"
+#include "xrt/platform/internal/context.h"
 
 namespace xrt_bench {
 namespace {

@@ -85,7 +85,7 @@ static void add_line(xrt_text* text, xcoro* coroutine, xdeadline now) {
 
 // Returns whether it all fitted.
 static bool add_dump(xrt_text* text, xcosched* sched) {
-  xdeadline now = is_simulated(sched) ? sched->simulation.clock : xrt_os_now();
+  xdeadline now = is_simulated(sched) ? sched->simulation.clock : xrt_clock_now();
   xrt_text_add(text, "%zu coroutine%s\n", sched->alive, sched->alive == 1 ? "" : "s");
   for (xrt_link* link = sched->mailbox.records.first; link; link = link->next) {
     xcoro* coroutine = container_of(link, xcoro, link);

@@ -1,19 +1,58 @@
 // Each call attempts its operation first, and waits only if that would block.
 
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
-
 #include "xrt/cosched/io.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "xrt/cosched/internal/attempt.h"
 #include "xrt/cosched/internal/sim_tcp.h"
+#include "xrt/platform/internal/descriptor.h"
+#include "xrt/platform/internal/socket.h"
 
 // More than a full backlog or receive buffer usually holds. After so many skips a call lets others
 // run, and heeds its deadline and its token.
 enum { MAX_SKIPS = 4096 };
+
+// A call and its operands.
+typedef struct {
+  xrt_fd_call call;
+  void* data;   // The buffer or the address; only a read writes to it.
+  size_t size;  // Of that.
+  size_t done;  // Bytes read or written.
+  int connection;
+  bool has_begun;  // An accept or a connect has made its first attempt.
+} xrt_io;
+
+static xrt_attempt attempt_poll(xrt_io* io) {
+  return xrt_descriptor_poll(io->call.fd, io->call.interest);
+}
+
+static xrt_attempt attempt_read(xrt_io* io) {
+  return xrt_descriptor_read(io->call.fd, io->data, io->size, &io->done);
+}
+
+static xrt_attempt attempt_write(xrt_io* io) {
+  return xrt_descriptor_write(io->call.fd, io->data, io->size, &io->done);
+}
+
+static xrt_attempt attempt_accept(xrt_io* io) {
+  if (!io->has_begun && !xrt_socket_make_nonblocking(io->call.fd)) return XRT_FAILED;
+  io->has_begun = true;
+  return xrt_socket_accept(io->call.fd, &io->connection);
+}
+
+static xrt_attempt attempt_connect(xrt_io* io) {
+  int fd = io->call.fd;
+  if (!io->has_begun) {
+    io->has_begun = true;
+    if (!xrt_socket_make_nonblocking(fd)) return XRT_FAILED;
+    return xrt_socket_connect(fd, io->data, io->size);
+  }
+  xrt_attempt outcome = xrt_socket_finish_connect(fd, io->data, io->size);
+  if (outcome == XRT_FAILED && errno == ECONNABORTED && io->call.socket_error) {
+    errno = io->call.socket_error;
+  }
+  return outcome;
+}
 
 static bool check_descriptor(int fd) {
   return fd >= 0 || fail(XERR_ARGUMENT, "the descriptor is negative");
@@ -56,7 +95,7 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
                (call->was_signalled || call->naps || verdict != XWAIT_OK)) {
       // A datagram socket or a Unix listener that is shut down says EAGAIN for ever. Something may
       // have arrived just before the shutdown, so look once more.
-      is_shut = xrt_input_is_shut(call->fd);
+      is_shut = xrt_socket_input_is_shut(call->fd);
       if (is_shut) continue;
     }
     if (verdict != XWAIT_OK) return verdict;
@@ -84,7 +123,7 @@ static xrt_io describe_io(int fd, xrt_interest interest, xdeadline deadline, con
 static xwaitresult wait_for(int fd, xrt_interest interest, xdeadline deadline) {
   if (!check_call(fd, true)) return XWAIT_ERROR;
   xrt_io io = describe_io(fd, interest, deadline, NULL, 0);
-  return perform(&io, xrt_attempt_poll, "poll");
+  return perform(&io, attempt_poll, "poll");
 }
 
 xwaitresult xrtCoFdWaitReadable(int fd, xdeadline deadline) {
@@ -100,7 +139,7 @@ xwaitresult xrtCoFdRead(int fd, void* buffer, size_t size, size_t* done, xdeadli
   if (!check_call(fd, done && (buffer || size == 0))) return XWAIT_ERROR;
   if (size == 0) return XWAIT_OK;
   xrt_io io = describe_io(fd, XRT_READ, deadline, buffer, size);
-  xwaitresult result = perform(&io, xrt_attempt_read, "read");
+  xwaitresult result = perform(&io, attempt_read, "read");
   *done = io.done;
   return result;
 }
@@ -114,7 +153,7 @@ xwaitresult xrtCoFdWrite(int fd, const void* buffer, size_t size, size_t* done,
   if (is_simulated(xrt_self.sched)) xrt_sim_tcp_send_at_once(fd);
   xrt_io io = describe_io(fd, XRT_WRITE, deadline, buffer, size);
   io.call.is_write = true;
-  xwaitresult result = perform(&io, xrt_attempt_write, "write");
+  xwaitresult result = perform(&io, attempt_write, "write");
   *done = io.done;
   return result;
 }
@@ -124,7 +163,7 @@ xwaitresult xrtCoFdAccept(int listener, int* connection, xdeadline deadline) {
   if (!check_call(listener, connection)) return XWAIT_ERROR;
   xrt_io io = describe_io(listener, XRT_READ, deadline, NULL, 0);
   io.call.is_accept = true;
-  xwaitresult result = perform(&io, xrt_attempt_accept, "accept");
+  xwaitresult result = perform(&io, attempt_accept, "accept");
   if (result != XWAIT_OK) return result;
   *connection = io.connection;
   xrt_reactor_note_accept();
@@ -139,11 +178,11 @@ xwaitresult xrtCoFdConnect(int fd, const struct sockaddr* address, socklen_t siz
   struct sockaddr_storage copy;
   const void* stable = size <= sizeof copy ? memcpy(&copy, address, size) : address;
   xrt_io io = describe_io(fd, XRT_WRITE, deadline, stable, size);
-  return perform(&io, xrt_attempt_connect, "connect");
+  return perform(&io, attempt_connect, "connect");
 }
 
 bool xrtCoFdClose(int fd) {
   if (!check_descriptor(fd)) return false;
   xrt_reactors_close(fd);
-  return close(fd) == 0 || fail_io(errno, "close");
+  return xrt_descriptor_close(fd) || fail_io(errno, "close");
 }

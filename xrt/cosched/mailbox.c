@@ -26,7 +26,7 @@ void xrt_mailbox_await_ringers(xcosched* sched) {
   _Atomic uint32_t* ringers = &sched->mailbox.ringers;
   xrt_backoff backoff = {0};
   for (uint32_t count; (count = atomic_load(ringers)) != 0;) {
-    if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_nap(ringers, count);
+    if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_wait_briefly(ringers, count);
   }
 }
 

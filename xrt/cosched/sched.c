@@ -21,7 +21,7 @@ xcosched* xrtCoSchedCreate(void) {
   xcosched* sched = xrt_alloc(sizeof *sched, "out of memory for a scheduler");
   if (!sched) return NULL;
   *sched = (xcosched){.owner = xrt_thread_id(), .stride = 1};
-  xrt_cxx_runtime_find(&sched->cxx);
+  cxx_watch_search(&sched->cxx);
   return sched;
 }
 
@@ -62,7 +62,7 @@ static xdeadline read_clock(xcosched* sched) {
 }
 
 bool xrt_sched_renew_budget(xcosched* sched) {
-  if (!sched->hands_over || cxx_runtime_count_budget(&sched->cxx)) return false;
+  if (!sched->hands_over || cxx_watch_count_budget(&sched->cxx)) return false;
   bool polls = awaits_descriptors(sched);
   if (!polls && sched->timers.count == 0) {
     sched->budget = MAX_STRIDE;
@@ -97,7 +97,7 @@ static void doze(xcosched* sched, xdeadline deadline) {
     if (has_mail(sched) || (backoff.yields && limit_passed(&(xrt_limit){deadline}))) return;
   }
   if (!change_signal(sched, XRT_CALM, XRT_DOZING)) return;
-  xdeadline since = xrt_os_now();
+  xdeadline since = xrt_clock_now();
   xrt_futex_wait(&sched->mailbox.signal, XRT_DOZING, deadline);
   xrt_backoff_slept(since);
   change_signal(sched, XRT_DOZING, XRT_CALM);
@@ -114,7 +114,7 @@ static bool idle(xcosched* sched, xdeadline deadline) {
   } else if (change_signal(sched, XRT_CALM, XRT_POLLING)) {
     bool polled = sched->reactor_ops->poll(sched->reactor, deadline);
     change_signal(sched, XRT_POLLING, XRT_CALM);
-    sched->polled_at = xrt_os_now();
+    sched->polled_at = xrt_clock_now();
     return polled;
   }
   return true;
@@ -123,12 +123,12 @@ static bool idle(xcosched* sched, xdeadline deadline) {
 // Looks for a C++ runtime, if one may have come since the last look. Whatever exceptions are in
 // flight then belong to `last`, the fiber that has run in between.
 static void look_for_cxx_runtime(xcosched* sched, xrt_fiber* last) {
-  xrt_cxx_runtime* cxx = &sched->cxx;
-  if (likely(!cxx_runtime_may_have_come(cxx) && !cxx_runtime_count_budget(cxx))) return;
-  xrt_cxx_runtime_find(cxx);
-  if (cxx->exceptions && last != &sched->loop) {
-    last->exceptions = *cxx->exceptions;
-    *cxx->exceptions = (xrt_exceptions){0};
+  xrt_cxx_watch* cxx = &sched->cxx;
+  if (likely(!cxx_watch_saw_library(cxx) && !cxx_watch_count_budget(cxx))) return;
+  cxx_watch_search(cxx);
+  if (cxx->runtime.exceptions && last != &sched->loop) {
+    last->exceptions = *cxx->runtime.exceptions;
+    *cxx->runtime.exceptions = (xrt_exceptions){0};
   }
 }
 
@@ -194,7 +194,7 @@ static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
     swap_randomness(sched);
   }
   if (sched->reactor) change_signal(sched, XRT_POLLING, XRT_CALM);
-  sched->cxx.ask_in = 0;
+  sched->cxx.budgets_left = 0;
 
   xwaitresult result = loop(sched, mode, limit);
 

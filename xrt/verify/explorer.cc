@@ -7,7 +7,7 @@
 #include <sstream>
 #include <vector>
 
-#include "xrt/cosched/internal/context.h"
+#include "xrt/platform/internal/context.h"
 #include "xrt/verify/runtime.h"
 
 namespace xrt_verify {

@@ -247,8 +247,6 @@ void xrt_verify_add(void* word, uint32_t amount) {
 
 char xrt_verify_single_threaded = 0;  // The parties stand for threads.
 
-int xrt_verify_munmap(void* /*pages*/, size_t /*size*/) { return 0; }
-
 void* xrt_verify_memmove(void* to, const void* from, size_t size) {
   Touch(from, size, false);
   Touch(to, size, true);

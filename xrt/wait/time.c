@@ -1,10 +1,10 @@
+#include "xrt/platform/internal/clock.h"
 #include "xrt/wait/internal/limit.h"
-#include "xrt/wait/internal/os.h"
 #include "xrt/wait/internal/self.h"
 #include "xrt/wait/wait.h"
 
 xdeadline xrtMonotonicNow(void) {
-  return unlikely(xrt_self.virtual_clock) ? *xrt_self.virtual_clock : xrt_os_now();
+  return unlikely(xrt_self.virtual_clock) ? *xrt_self.virtual_clock : xrt_clock_now();
 }
 
 xdeadline xrtDeadlineAfter(int64_t milliseconds) {

@@ -77,7 +77,7 @@ XRT_INLINE size_t ring_look(xrt_channel* channel, xrt_direction direction, size_
 // Stores a side's count, with a fence unless the move is noted on its lock. Pairs with
 // ring_limit().
 XRT_INLINE void ring_publish(xrt_side* side, size_t moved, bool is_noted) {
-  is_noted ? store_release(&side->moved, moved) : store_fenced(&side->moved, moved);
+  is_noted ? store_release(&side->moved, moved) : store_seq_cst(&side->moved, moved);
 }
 
 // With the side's lock held: moves `count` items, out of the `ours` that the ring allows.

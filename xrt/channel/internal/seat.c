@@ -55,7 +55,7 @@ bool xrt_seats_clear(xrt_channel* channel) {
     for (uint32_t state; (state = load_acquire(seat)) != XRT_SEAT_EMPTY;) {
       if (state == XRT_SEAT_WAITING) return false;
       xrt_channel_unlock(channel);  // The sitter may be waiting for it, to get up.
-      if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_nap(seat, state);
+      if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_wait_briefly(seat, state);
       xrt_channel_lock(channel);
     }
   }

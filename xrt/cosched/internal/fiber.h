@@ -3,9 +3,9 @@
 #ifndef XRT_COSCHED_INTERNAL_FIBER_H_
 #define XRT_COSCHED_INTERNAL_FIBER_H_
 
-#include "xrt/cosched/internal/context.h"
-#include "xrt/cosched/internal/cxx_runtime.h"
 #include "xrt/cosched/internal/sanitizer.h"
+#include "xrt/platform/internal/context.h"
+#include "xrt/platform/internal/cxx_runtime.h"
 
 typedef struct {
   void* context;

@@ -9,15 +9,9 @@
 // descriptor with a plain close(), and that attempt must not reach the next file with the number.
 // So a stopped call's file is checked before it runs, and before its slot is armed again.
 
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
-
 #include "xrt/cosched/internal/reactor.h"
 
-#include <fcntl.h>
-#include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "xrt/wait/internal/alloc.h"
 
@@ -40,30 +34,10 @@ struct xrt_reactor {
   unsigned accepts;  // Up to CROWD.
   bool is_open;      // The poller is.
   bool shared;
-  bool has_strays;         // The poller may report a descriptor that was closed behind its back.
-  _Atomic uint32_t rings;  // Begun and not yet hushed.
+  bool has_strays;  // The poller may report a descriptor that was closed behind its back.
 };
 
-// The bell.
-
-// Neither may act on a pthread_cancel(): the sender may have more waiters to wake, and the
-// scheduler cannot be freed until a ring has ended.
-static void ring(xrt_reactor* self) {
-  int cancel_state;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  atomic_fetch_add(&self->rings, 1);
-  xrt_poller_ring(self->poller);
-  pthread_setcancelstate(cancel_state, &cancel_state);
-}
-
-// A ring that has begun but not yet sounded stays counted, so that a later hush takes it.
-static void hush(xrt_reactor* self) {
-  if (atomic_load(&self->rings) == 0) return;
-  int cancel_state;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  atomic_fetch_sub(&self->rings, xrt_poller_hush(self->poller));
-  pthread_setcancelstate(cancel_state, &cancel_state);
-}
+static void ring(xrt_reactor* self) { xrt_poller_notify(self->poller); }
 
 // From here on somebody else's loop sleeps in our stead, so senders must ring for it. Mail is
 // signalled before its ring, so if we have hushed one, we then find the mail and ring again.
@@ -72,10 +46,10 @@ static void leave(xrt_reactor* self) {
   xcosched* sched = self->sched;
   xrt_poller_set_alarm(self->poller, timers_earliest(&sched->timers));
   if (!sched->ready.first && !has_mail(sched)) {
-    hush(self);
+    xrt_poller_clear(self->poller);
     if (change_signal(sched, XRT_CALM, XRT_POLLING) || !has_mail(sched)) return;
   }
-  if (atomic_load(&self->rings) == 0) ring(self);
+  if (!xrt_poller_is_notified(self->poller)) ring(self);
 }
 
 // The slots.
@@ -117,7 +91,7 @@ static void evict_stale_calls(xrt_reactor* self, int fd) {
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
     xrt_fd_call* call = entry->calls[each];
     if (!call || call->state == XRT_CALL_RUNNING || !is_stopped(call)) continue;
-    if (call->state == XRT_CALL_NAPPING ? is_same_file(call->file, xrt_file_id_of(fd))
+    if (call->state == XRT_CALL_NAPPING ? is_same_file(call->file, xrt_descriptor_file(fd))
                                         : xrt_poller_knows(self->poller, fd)) {
       continue;
     }
@@ -139,7 +113,7 @@ static void update(xrt_reactor* self, int fd) {
   if (interests == 0) {
     // A call that is yet to run may have to ask the poller about its file, and updates after that.
     if (is_watched(entry->calls[XRT_READ]) || is_watched(entry->calls[XRT_WRITE])) return;
-  } else if (xrt_poller_arm(self->poller, fd, interests) == 0) {
+  } else if (xrt_poller_arm(self->poller, fd, interests, (uintptr_t)fd) == 0) {
     entry->armed = interests;
     return;
   }
@@ -157,16 +131,13 @@ static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
   xrt_poll_event events[XRT_MAX_POLL_EVENTS];
   int count = xrt_poller_wait(self->poller, events, deadline);
   for (int i = 0; i < count; i++) {
-    if (events[i].fd < 0) {
-      hush(self);
-      continue;
-    }
-    slot* entry = &self->slots[events[i].fd];
+    int fd = (int)events[i].key;
+    slot* entry = &self->slots[fd];
     if (!(entry->armed & XRT_EDGE_TRIGGERED)) entry->armed = 0;
     signal_calls(entry, events[i].ready, true);
-    update(self, events[i].fd);
+    update(self, fd);
   }
-  return count >= 0;
+  return count >= 0 || fail_io(errno, "waiting for descriptors");
 }
 
 static void destroy(xrt_reactor* self) {
@@ -178,13 +149,19 @@ static void destroy(xrt_reactor* self) {
   xrt_free(self);
 }
 
+static void* resize_for_poller(void* block, size_t size) {
+  return xrt_realloc(block, size, "out of memory for a poller");
+}
+
 // Returns NULL with XERR_MEMORY.
 static xrt_reactor* reactor_of(xcosched* sched) {
   static const xrt_reactor_ops ops = {is_busy, poll_descriptors, ring, leave, destroy};
   if (sched->reactor) return sched->reactor;
   xrt_reactor* self = xrt_alloc(sizeof *self, "out of memory for a reactor");
   if (!self) return NULL;
-  *self = (xrt_reactor){.sched = sched, .next = xrt_self.reactors, .poller = xrt_poller_create()};
+  *self = (xrt_reactor){.sched = sched,
+                        .next = xrt_self.reactors,
+                        .poller = xrt_poller_create((xrt_heap){resize_for_poller, xrt_free})};
   if (!self->poller) {
     xrt_free(self);
     return NULL;
@@ -203,18 +180,18 @@ static int open_poller(xrt_reactor* self) {
 // The same, but only if that leaves a descriptor for the next client of `listener`.
 static int open_poller_beside(xrt_reactor* self, int listener) {
   if (self->is_open) return 0;
-  int spare = fcntl(listener, F_DUPFD_CLOEXEC, 0);
+  int spare = xrt_descriptor_duplicate(listener);
   if (spare < 0) return errno;
   int error = open_poller(self);
-  close(spare);
+  xrt_descriptor_close(spare);
   return error;
 }
 
 // Returns NULL with XERR_MEMORY.
 static slot* slot_of(xrt_reactor* self, int fd) {
+  if (!xrt_poller_reserve(self->poller, fd)) return NULL;
   if ((size_t)fd < self->slot_count) return &self->slots[fd];
   size_t count = 2 * (size_t)fd + 1;
-  if (!xrt_poller_reserve(self->poller, count)) return NULL;
   slot* slots = xrt_realloc(self->slots, count * sizeof *slots, "out of memory for a descriptor");
   if (!slots) return NULL;
   memset(slots + self->slot_count, 0, (count - self->slot_count) * sizeof *slots);
@@ -265,7 +242,8 @@ static int watch(xrt_reactor* self, xrt_fd_call* call) {
   slot* entry = &self->slots[call->fd];
   call->interests = interests;
   int error = call->is_accept ? open_poller_beside(self, call->fd) : open_poller(self);
-  if (error == 0) error = xrt_poller_arm(self->poller, call->fd, interests_of(entry));
+  if (error == 0)
+    error = xrt_poller_arm(self->poller, call->fd, interests_of(entry), (uintptr_t)call->fd);
   if (error == 0) entry->armed = interests_of(entry);
   return error;
 }
@@ -308,7 +286,7 @@ static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_call_state sta
 static xwaitresult take_nap(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
   call->interests = 0;
   update(self, call->fd);
-  call->file = xrt_file_id_of(call->fd);
+  call->file = xrt_descriptor_file(call->fd);
   xdeadline end = xrtDeadlineAfter(INT64_C(1) << call->naps);
   if (call->naps < MAX_NAP_DOUBLINGS) call->naps++;
   xwaitresult result =
@@ -373,9 +351,17 @@ void xrt_reactors_close(int fd) {
 int xrt_reactor_share(xcosched* sched) {
   xrt_reactor* self = reactor_of(sched);
   if (!self) return -1;
+  int fd;
   int error = open_poller(self);
-  int fd = error == 0 || fail_io(error, "opening a poller") ? xrt_poller_share(self->poller) : -1;
-  if (fd < 0) return -1;
+  if (error == 0) error = xrt_poller_share(self->poller, &fd);
+  if (error == ENOTSUP) {
+    fail(XERR_STATE, "only the Linux back end can give a scheduler one descriptor");
+    return -1;
+  }
+  if (error) {
+    fail_io(error, "opening a poller");
+    return -1;
+  }
   self->shared = true;
   if (xrt_self.sched != sched) leave(self);
   return fd;

@@ -3,9 +3,9 @@
 #ifndef XRT_COSCHED_INTERNAL_REACTOR_H_
 #define XRT_COSCHED_INTERNAL_REACTOR_H_
 
-#include "xrt/cosched/internal/file_id.h"
-#include "xrt/cosched/internal/poller.h"
 #include "xrt/cosched/internal/sched.h"
+#include "xrt/platform/internal/descriptor.h"
+#include "xrt/platform/internal/poller.h"
 
 typedef enum {
   XRT_CALL_RUNNING,

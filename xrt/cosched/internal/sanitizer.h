@@ -3,7 +3,7 @@
 #ifndef XRT_COSCHED_INTERNAL_SANITIZER_H_
 #define XRT_COSCHED_INTERNAL_SANITIZER_H_
 
-#include "xrt/wait/internal/base.h"
+#include "xrt/platform/internal/atomics.h"
 
 #ifdef __has_feature
 #define XRT_HAS_FEATURE(name) __has_feature(name)

@@ -11,6 +11,7 @@
 #include "xrt/cancel/internal/token.h"
 #include "xrt/cosched/cosched.h"
 #include "xrt/cosched/internal/await.h"
+#include "xrt/cosched/internal/cxx_watch.h"
 #include "xrt/cosched/internal/fiber.h"
 #include "xrt/cosched/internal/stacks.h"
 #include "xrt/cosched/internal/timers.h"
@@ -117,7 +118,7 @@ struct xcosched {
   uint32_t budget;  // How many more turns may pass before the clock is looked at.
   uint32_t stride;  // What the budget starts at.
   bool hands_over;  // Otherwise each turn ends in the loop.
-  xrt_cxx_runtime cxx;
+  xrt_cxx_watch cxx;
   size_t alive;
   uint64_t spawned;
   xcoro* spares;
@@ -205,14 +206,14 @@ bool xrt_sched_renew_budget(xcosched* sched);
 
 // The coroutine to switch to straight away, or NULL when it is the loop's turn.
 XRT_INLINE xcoro* successor(xcosched* sched) {
-  if (unlikely(has_mail(sched) || cxx_runtime_may_have_come(&sched->cxx))) return NULL;
+  if (unlikely(has_mail(sched) || cxx_watch_saw_library(&sched->cxx))) return NULL;
   if (unlikely(--sched->budget == 0) && !xrt_sched_renew_budget(sched)) return NULL;
   return run_queue_pop(&sched->ready);
 }
 
 // Switches to a coroutine, or with NULL to the loop.
 XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_good) {
-  xrt_exceptions* live = sched->cxx.exceptions;
+  xrt_exceptions* live = sched->cxx.runtime.exceptions;
   if (unlikely(!to)) sched->returned = from;
   xrt_self.task = likely(to) ? &to->task : NULL;
   fiber_switch(from, likely(to) ? &to->fiber : &sched->loop, live, for_good);

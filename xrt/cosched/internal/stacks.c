@@ -1,14 +1,9 @@
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
-
 #include "xrt/cosched/internal/stacks.h"
 
 #include <errno.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "xrt/cosched/internal/context.h"
-#include "xrt/cosched/internal/pages.h"
+#include "xrt/platform/internal/context.h"
+#include "xrt/platform/internal/pages.h"
 #include "xrt/wait/internal/alloc.h"
 #include "xrt/wait/internal/error.h"
 
@@ -26,8 +21,6 @@ typedef struct xrt_slab {
   xrt_stack* cold;
   xrt_stack stacks[];
 } xrt_slab;
-
-static size_t page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
 static bool is_shortage(int error) { return error == ENOMEM || error == EAGAIN; }
 
@@ -67,7 +60,7 @@ static xrt_slab* add_slab(xrt_stack_pool* pool, size_t length, int* error) {
   xrt_slab* slab =
       xrt_alloc(sizeof *slab + length * sizeof(xrt_stack), "out of memory for a slab of stacks");
   if (!slab) return NULL;
-  size_t stride = page_size() + pool->size;
+  size_t stride = xrt_page_size() + pool->size;
   *slab = (xrt_slab){.pages = xrt_pages_map(length * stride),
                      .stride = stride,
                      .length = length,
@@ -84,11 +77,12 @@ static xrt_slab* add_slab(xrt_stack_pool* pool, size_t length, int* error) {
 
 // Unmapping can fail at the limit on mappings.
 static bool unmap_stacks(const xrt_slab* slab, size_t first, size_t count) {
-  return munmap(slab->pages + first * slab->stride, count * slab->stride) == 0;
+  return xrt_pages_unmap(slab->pages + first * slab->stride, count * slab->stride);
 }
 
 static void tell_valgrind_of_end(const xrt_stack* stack) {
-  xrt_valgrind_request((uintptr_t[6]){VALGRIND_STACK_DEREGISTER, stack->valgrind_id});
+  xrt_valgrind_request(
+      (uintptr_t[XRT_VALGRIND_WORDS]){VALGRIND_STACK_DEREGISTER, stack->valgrind_id});
 }
 
 // Unmaps each run of stacks between the holes, in which others may have mapped something since.
@@ -99,7 +93,7 @@ static void drop_slab(xrt_stack_pool* pool, xrt_slab* slab) {
     }
     if (end == slab->carved) end = slab->length;
     if (end > first && !unmap_stacks(slab, first, end - first)) {
-      xrt_pages_forget(slab->pages + first * slab->stride, (end - first) * slab->stride);
+      xrt_pages_discard(slab->pages + first * slab->stride, (end - first) * slab->stride);
     }
   }
   list_remove(&pool->slabs, &slab->link);
@@ -127,8 +121,8 @@ static bool carve(xrt_stack_pool* pool, xrt_slab* slab) {
   size_t guard_size = slab->stride - pool->size;
   if (!xrt_pages_guard(guard, guard_size)) return false;
   char* base = guard + guard_size;
-  uintptr_t id = xrt_valgrind_request(
-      (uintptr_t[6]){VALGRIND_STACK_REGISTER, (uintptr_t)base, (uintptr_t)base + pool->size - 1});
+  uintptr_t id = xrt_valgrind_request((uintptr_t[XRT_VALGRIND_WORDS]){
+      VALGRIND_STACK_REGISTER, (uintptr_t)base, (uintptr_t)base + pool->size - 1});
   size_t size = pool->size - slab->carved % COLOURS * XRT_CACHE_LINE;
   slab->cold = &slab->stacks[slab->carved++];
   *slab->cold = (xrt_stack){NULL, pool, slab, base, (uint32_t)size, (uint32_t)id};
@@ -169,7 +163,7 @@ static xrt_stack* take_any(xrt_stacks* stacks, size_t size, size_t most, int* er
 }
 
 static XRT_NOINLINE xrt_stack* acquire_slowly(xrt_stacks* stacks, size_t size) {
-  size_t page = page_size();
+  size_t page = xrt_page_size();
   size = ((size < MIN_SIZE ? MIN_SIZE : size) + page - 1) / page * page;
   int error;
   xrt_stack* stack =
@@ -194,7 +188,7 @@ static void return_to_slab(xrt_stack* stack) {
   if (slab->taken == 0) {
     drop_slab(pool, slab);
   } else {
-    xrt_pages_forget(stack->base, pool->size);
+    xrt_pages_discard(stack->base, pool->size);
     stack->next = slab->cold;
     slab->cold = stack;
   }

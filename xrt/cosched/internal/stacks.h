@@ -8,7 +8,7 @@
 #ifndef XRT_COSCHED_INTERNAL_STACKS_H_
 #define XRT_COSCHED_INTERNAL_STACKS_H_
 
-#include "xrt/wait/internal/base.h"
+#include "xrt/platform/internal/atomics.h"
 #include "xrt/wait/internal/list.h"
 
 #define XRT_STACK_DEFAULT ((size_t)128 << 10)

@@ -4,7 +4,7 @@
 #ifndef XRT_COSCHED_INTERNAL_TIMERS_H_
 #define XRT_COSCHED_INTERNAL_TIMERS_H_
 
-#include "xrt/wait/internal/base.h"
+#include "xrt/platform/internal/atomics.h"
 #include "xrt/wait/wait.h"
 
 // All zeroes is stopped.

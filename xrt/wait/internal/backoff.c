@@ -16,15 +16,10 @@
 //    the spinning, and now and then sleeps: a wake-up is the kernel's occasion to find it an idle
 //    one.
 
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
-
 #include "xrt/wait/internal/backoff.h"
 
-#include <sched.h>
-
+#include "xrt/platform/internal/thread.h"
 #include "xrt/wait/internal/limit.h"
-#include "xrt/wait/internal/os.h"
 #include "xrt/wait/internal/self.h"
 
 // Times are in nanoseconds, because a pause takes from 3 to 50 depending on the processor.
@@ -65,7 +60,7 @@ static void count_wait(xrt_habits* habits, xrt_backoff_kind kind) {
   unsigned before = habits->waits;
   habits->waits += styles[kind].weight;
   if (before % WAITS_PER_CENSUS < styles[kind].weight)
-    habits->has_company = xrt_os_processors() > 1;
+    habits->has_company = xrt_thread_processors() > 1;
   if (before % WAITS_PER_BEAT < styles[kind].weight) beat();
 }
 
@@ -73,14 +68,14 @@ static void count_wait(xrt_habits* habits, xrt_backoff_kind kind) {
 static void pause_until(xdeadline end) {
   do {
     cpu_relax();
-  } while (end != 0 && xrt_os_now() < end);
+  } while (end != 0 && xrt_clock_now() < end);
 }
 
 static void yield(xrt_habits* habits, xdeadline before) {
   uint32_t beats = load_relaxed(&pulse);
   habits->has_yielded = true;
-  sched_yield();
-  xdeadline now = xrt_os_now();
+  xrt_thread_yield();
+  xdeadline now = xrt_clock_now();
   int64_t lost = now - before;
   if (lost < SLOW_YIELD || (load_relaxed(&pulse) - beats) * (int64_t)SLOW_YIELD > lost + SLOW_YIELD)
     return;
@@ -118,7 +113,7 @@ bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind) {
     cpu_relax();
     return true;
   }
-  xdeadline now = xrt_os_now();
+  xdeadline now = xrt_clock_now();
   if (backoff->since == 0) backoff->since = now;
   int64_t spent = now - backoff->since;
   if (spins && spent < styles[kind].spin) {
@@ -142,13 +137,13 @@ void xrt_backoff_hold(size_t slots) {
   count_wait(&xrt_self.habits, XRT_BACKOFF_RING);
   if (!xrt_backoff_pays()) return;
   size_t counted = min_size(slots, (MAX_HOLD - MIN_HOLD) / HOLD_PER_SLOT);
-  pause_until(xrt_os_now() + MIN_HOLD + (int64_t)counted * HOLD_PER_SLOT);
+  pause_until(xrt_clock_now() + MIN_HOLD + (int64_t)counted * HOLD_PER_SLOT);
 }
 
 void xrt_backoff_slept(xdeadline since) {
   xrt_habits* habits = &xrt_self.habits;
   habits->has_slept = true;
   habits->sleeps++;
-  bool is_long = xrt_os_now() - since >= LONG_SLEEP;
+  bool is_long = xrt_clock_now() - since >= LONG_SLEEP;
   habits->long_sleeps = is_long ? habits->long_sleeps + (habits->long_sleeps < 2) : 0;
 }

@@ -3,7 +3,7 @@
 #ifndef XRT_WAIT_INTERNAL_BACKOFF_H_
 #define XRT_WAIT_INTERNAL_BACKOFF_H_
 
-#include "xrt/wait/internal/base.h"
+#include "xrt/platform/internal/atomics.h"
 #include "xrt/wait/wait.h"
 
 // What the thread looks at between steps.

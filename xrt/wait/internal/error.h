@@ -3,7 +3,9 @@
 #ifndef XRT_WAIT_INTERNAL_ERROR_H_
 #define XRT_WAIT_INTERNAL_ERROR_H_
 
-#include "xrt/wait/internal/base.h"
+#include <errno.h>
+
+#include "xrt/platform/internal/atomics.h"
 #include "xrt/wait/wait.h"
 
 struct xerror {
@@ -18,6 +20,13 @@ void xrt_set_error(xerrkind kind, int code, const char* cause);
 // Sets the last error and returns false.
 XRT_INLINE bool fail(xerrkind kind, const char* cause) {
   xrt_set_error(kind, 0, cause);
+  return false;
+}
+
+// Sets XERR_IO with the errno value `error`, leaves that in errno too, and returns false.
+XRT_INLINE bool fail_io(int error, const char* call) {
+  xrt_set_error(XERR_IO, error, call);
+  errno = error;
   return false;
 }
 

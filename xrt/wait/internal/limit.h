@@ -6,15 +6,12 @@
 #ifndef XRT_WAIT_INTERNAL_LIMIT_H_
 #define XRT_WAIT_INTERNAL_LIMIT_H_
 
-#include <time.h>
-
-#include "xrt/wait/internal/base.h"
+#include "xrt/platform/internal/base.h"
+#include "xrt/platform/internal/clock.h"
 #include "xrt/wait/internal/error.h"
 #include "xrt/wait/wait.h"
 
-#define XRT_MICROSECOND INT64_C(1000)
-#define XRT_MILLISECOND INT64_C(1000000)
-#define XRT_SECOND INT64_C(1000000000)
+_Static_assert(XRT_NEVER == XRT_DEADLINE_NEVER, "deadlines go to the platform layer as they are");
 
 typedef struct {
   int64_t value;  // From 0 up, a deadline; -1, invalid; below, the complement of the milliseconds.
@@ -48,17 +45,6 @@ XRT_INLINE bool limit_passed(xrt_limit* limit) {
   if (limit->value >= 0) return limit->value == 0 || limit->value <= xrtMonotonicNow();
   limit->value = xrtDeadlineAfter(~limit->value);
   return false;
-}
-
-// The whole seconds of a time, or as many as a signed type of `size` bytes holds.
-XRT_INLINE int64_t seconds_of(int64_t nanoseconds, size_t size) {
-  int64_t seconds = nanoseconds / XRT_SECOND;
-  return size < sizeof seconds && seconds > INT32_MAX ? INT32_MAX : seconds;
-}
-
-XRT_INLINE struct timespec timespec_of(int64_t nanoseconds) {
-  return (struct timespec){.tv_sec = (time_t)seconds_of(nanoseconds, sizeof(time_t)),
-                           .tv_nsec = (long)(nanoseconds % XRT_SECOND)};
 }
 
 #endif  // XRT_WAIT_INTERNAL_LIMIT_H_

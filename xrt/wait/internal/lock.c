@@ -13,7 +13,7 @@ static XRT_NOINLINE void contend(xrt_lock* lock) {
     uint32_t state = atomic_fetch_or(&lock->state, XRT_LOCK_HELD);  // Pairs with the release.
     atomic_fetch_or(&lock->shadow, XRT_LOCK_SLEPT_ON);
     if (!(state & XRT_LOCK_HELD)) return;
-    xrt_futex_nap(&lock->state, state);
+    xrt_futex_wait_briefly(&lock->state, state);
   }
 }
 

@@ -13,8 +13,8 @@
 #ifndef XRT_WAIT_INTERNAL_LOCK_H_
 #define XRT_WAIT_INTERNAL_LOCK_H_
 
-#include "xrt/wait/internal/os.h"
-#include "xrt/wait/internal/update.h"
+#include "xrt/platform/internal/atomics.h"
+#include "xrt/platform/internal/futex.h"
 
 enum {
   XRT_LOCK_HELD = 1,
@@ -52,7 +52,7 @@ XRT_INLINE bool lock_is_held(const xrt_lock* lock) {
 }
 
 // Pairs with the release.
-XRT_INLINE bool lock_try(xrt_lock* lock) { return set_bit(&lock->state, XRT_LOCK_HELD); }
+XRT_INLINE bool lock_try(xrt_lock* lock) { return try_set_bit(&lock->state, XRT_LOCK_HELD); }
 
 // Succeeds if the lock was free at the peek that gave `seen`, and has had a multiple of 2^28
 // holders since: in all likelihood none.

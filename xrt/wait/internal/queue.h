@@ -4,7 +4,7 @@
 #ifndef XRT_WAIT_INTERNAL_QUEUE_H_
 #define XRT_WAIT_INTERNAL_QUEUE_H_
 
-#include "xrt/wait/internal/base.h"
+#include "xrt/platform/internal/atomics.h"
 
 // One waiter's place in one queue.
 typedef struct xrt_node {

@@ -5,8 +5,8 @@
 #ifndef XRT_WAIT_INTERNAL_SELF_H_
 #define XRT_WAIT_INTERNAL_SELF_H_
 
+#include "xrt/platform/internal/atomics.h"
 #include "xrt/wait/internal/backoff.h"
-#include "xrt/wait/internal/base.h"
 #include "xrt/wait/internal/error.h"
 #include "xrt/wait/internal/waiter.h"
 
@@ -26,14 +26,6 @@ typedef struct xrt_thread {
   xrt_habits habits;
   xerror error;
 } xrt_thread;
-
-// Initial-exec makes each use one load, also in a shared library. glibc keeps a reserve of such
-// storage for dlopen; musl has none, and would refuse the library.
-#ifdef __GLIBC__
-#define XRT_TLS_MODEL __attribute__((tls_model("initial-exec")))
-#else
-#define XRT_TLS_MODEL
-#endif
 
 extern _Thread_local xrt_thread xrt_self XRT_TLS_MODEL;
 

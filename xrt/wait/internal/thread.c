@@ -1,6 +1,6 @@
 #include "xrt/wait/internal/thread.h"
 
-#include "xrt/wait/internal/os.h"
+#include "xrt/platform/internal/futex.h"
 #include "xrt/wait/internal/self.h"
 
 // Returns whether the waiter was woken while it backed off.
@@ -17,7 +17,7 @@ xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
                             bool (*sleep)(xrt_waiter* waiter, xdeadline deadline)) {
   // The update pairs with thread_finish(): either we see its bit, or it sees ours.
   if (!spin(waiter, deadline) && !(atomic_fetch_or(&waiter->state, XRT_ASLEEP) & XRT_WOKEN)) {
-    xdeadline since = xrt_os_now();
+    xdeadline since = xrt_clock_now();
     if (!sleep(waiter, deadline) && !waiter_claim(waiter, XWAIT_TIMEOUT)) {
       sleep(waiter, XRT_DEADLINE_NEVER);  // The winner is still at work.
     }

@@ -13,8 +13,8 @@
 #ifndef XRT_WAIT_INTERNAL_WAITER_H_
 #define XRT_WAIT_INTERNAL_WAITER_H_
 
+#include "xrt/platform/internal/atomics.h"
 #include "xrt/wait/internal/backoff.h"
-#include "xrt/wait/internal/base.h"
 #include "xrt/wait/internal/limit.h"
 #include "xrt/wait/internal/lock.h"
 #include "xrt/wait/internal/queue.h"
@@ -111,7 +111,7 @@ bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t r
 
 XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
   // Pairs with the store in xrt_waiter_arm() and with the unpinning of a waiter.
-  if (unlikely(!swap_if(&waiter->state, 0, XRT_CLAIMED))) {
+  if (unlikely(!compare_and_swap(&waiter->state, 0, XRT_CLAIMED))) {
     return xrt_waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
   }
   waiter->outcome = (int8_t)outcome;
@@ -186,7 +186,7 @@ xwaitresult xrt_waiter_arm(xrt_waiter* waiter, xrt_limit* limit);
 // the two tries to claim, and if it is the other that succeeds, a wake is on its way. False if
 // cancelled.
 XRT_INLINE bool coroutine_waiter_arm(xrt_waiter* waiter) {
-  store_fenced(&waiter->state, waiter->interrupt ? 0 : XRT_SHIELDED);  // Pairs with the claims.
+  store_seq_cst(&waiter->state, waiter->interrupt ? 0 : XRT_SHIELDED);  // Pairs with the claims.
   return likely(!interrupt_is_raised(waiter->interrupt)) ||
          !xrt_waiter_claim_unless(waiter, XWAIT_CANCELLED, XRT_CLAIMED);
 }

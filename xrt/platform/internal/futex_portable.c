@@ -4,16 +4,20 @@
 #undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 
+#include "xrt/platform/internal/back_end.h"
+#include "xrt/platform/internal/futex.h"
+
+#ifdef XRT_USE_PORTABLE
+
 #include <errno.h>
 #include <pthread.h>
-#include <unistd.h>
 
-#include "xrt/wait/internal/limit.h"
-#include "xrt/wait/internal/os.h"
+#include "xrt/platform/internal/atomics.h"
+#include "xrt/platform/internal/timeouts.h"
 
 typedef struct sleeper {
   struct sleeper* next;
-  _Atomic uint32_t* word;  // NULL once woken.
+  xrt_futex* word;  // NULL once woken.
   pthread_cond_t woken;
 } sleeper;
 
@@ -36,7 +40,7 @@ static void set_up(void) {
   pthread_atfork(NULL, NULL, empty_buckets);
 }
 
-static bucket* lock_bucket(const _Atomic uint32_t* word) {
+static bucket* lock_bucket(const xrt_futex* word) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, set_up);
   bucket* home = &buckets[(uintptr_t)word % BUCKET_COUNT];
@@ -44,7 +48,7 @@ static bucket* lock_bucket(const _Atomic uint32_t* word) {
   return home;
 }
 
-static int sleep_in(bucket* home, _Atomic uint32_t* word, xdeadline deadline) {
+static int sleep_in(bucket* home, xrt_futex* word, int64_t deadline) {
   sleeper self = {.next = home->sleepers, .word = word};
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);
@@ -56,9 +60,8 @@ static int sleep_in(bucket* home, _Atomic uint32_t* word, xdeadline deadline) {
   struct timespec until = timespec_of(deadline);
   int error = 0;
   while (self.word && error == 0) {
-    error = deadline == XRT_DEADLINE_NEVER
-                ? pthread_cond_wait(&self.woken, &home->mutex)
-                : pthread_cond_timedwait(&self.woken, &home->mutex, &until);
+    error = deadline == XRT_NEVER ? pthread_cond_wait(&self.woken, &home->mutex)
+                                  : pthread_cond_timedwait(&self.woken, &home->mutex, &until);
   }
   sleeper** link = &home->sleepers;
   while (*link != &self) link = &(*link)->next;
@@ -67,11 +70,13 @@ static int sleep_in(bucket* home, _Atomic uint32_t* word, xdeadline deadline) {
   return error;
 }
 
-bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadline) {
+bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
   // A futex is no cancellation point: a thread unwound from here would leave its nodes linked.
   int cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   bucket* home = lock_bucket(word);
+  // No wake is lost: a waker changes the word and then locks the bucket. If it has had the lock, we
+  // see the change, and otherwise it finds us among the sleepers.
   int error = load_relaxed(word) == expected ? sleep_in(home, word, deadline) : 0;
   pthread_mutex_unlock(&home->mutex);
   pthread_setcancelstate(cancel_state, &cancel_state);
@@ -79,7 +84,7 @@ bool xrt_futex_wait(_Atomic uint32_t* word, uint32_t expected, xdeadline deadlin
 }
 
 // Never reads `*word`.
-static void wake(const _Atomic uint32_t* word, int count) {
+static void wake(const xrt_futex* word, int count) {
   bucket* home = lock_bucket(word);
   for (sleeper* other = home->sleepers; other && count > 0; other = other->next) {
     if (other->word != word) continue;
@@ -90,20 +95,10 @@ static void wake(const _Atomic uint32_t* word, int count) {
   pthread_mutex_unlock(&home->mutex);
 }
 
-void xrt_futex_add_and_wake(_Atomic uint32_t* word, int amount, int count, _Atomic uint32_t* also) {
+void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
   atomic_fetch_add(word, (uint32_t)amount);
   wake(word, count);
   if (also) wake(also, count);
 }
 
-static atomic_int processors;
-
-// Counted when the library is loaded. libc may read a file for it, and the back-off asks while a
-// lock is held.
-__attribute__((constructor)) static void count_processors(void) {
-  int saved = errno;
-  store_relaxed(&processors, (int)sysconf(_SC_NPROCESSORS_ONLN));
-  errno = saved;
-}
-
-int xrt_os_processors(void) { return load_relaxed(&processors); }
+#endif  // XRT_USE_PORTABLE

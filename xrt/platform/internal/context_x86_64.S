@@ -5,6 +5,11 @@
 // Nothing is ever kept below the stack pointer, so a signal may arrive at any instruction. Both
 // contexts have the same shape, so the unwind information is right on either side of the swap.
 
+#include "xrt/platform/internal/back_end.h"
+
+#ifdef XRT_USE_CONTEXT_X86_64
+
+#define MXCSR_FLAGS 0x3f
 #define FUNCTION(name) .type name, @function; .p2align 4; name: .cfi_startproc
 #define EXPORTED(name) .globl name; FUNCTION(name); endbr64
 #define END(name) .cfi_endproc; .size name, . - name
@@ -32,7 +37,7 @@ EXPORTED(xrt_context_switch)
 
   // Loading the control registers is slow when they change, so skip it if only flags differ.
   xorl (%rsp), %eax
-  testl $~0x3f, %eax
+  testl $~MXCSR_FLAGS, %eax
   jnz 2f
   cmpw 4(%rsp), %cx
   jne 2f
@@ -104,12 +109,9 @@ EXPORTED(xrt_valgrind_request)
   ret
 END(xrt_valgrind_request)
 
-  .section .note.GNU-stack, "", @progbits
+// Not shadow stacks: the switch would have to swap those too.
+#define XRT_PROTECTIONS X86_IBT
 
-// A program has a protection only if all its objects declare it. This one supports indirect branch
-// tracking, and not shadow stacks: the switch would have to swap those too.
-  .section .note.gnu.property, "a", @note
-  .p2align 3
-  .long 4, 16, 5  // The sizes of the name and of the property, and NT_GNU_PROPERTY_TYPE_0.
-  .asciz "GNU"
-  .long 0xc0000002, 4, 1, 0  // GNU_PROPERTY_X86_FEATURE_1_AND, its size, IBT, and padding.
+#endif  // XRT_USE_CONTEXT_X86_64
+
+#include "xrt/platform/internal/elf_notes.inc"

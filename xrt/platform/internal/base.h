@@ -1,9 +1,9 @@
-// Short names for the compiler features that the algorithms use.
+// Short names for the compiler features that the library uses.
 
-#ifndef XRT_WAIT_INTERNAL_BASE_H_
-#define XRT_WAIT_INTERNAL_BASE_H_
+#ifndef XRT_PLATFORM_INTERNAL_BASE_H_
+#define XRT_PLATFORM_INTERNAL_BASE_H_
 
-#include <stdatomic.h>
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,19 +12,31 @@
 
 #define XRT_INLINE static inline __attribute__((always_inline))
 #define XRT_NOINLINE __attribute__((noinline))
-#define XRT_COLD __attribute__((cold))  // Compiled for size.
+#define XRT_COLD __attribute__((cold))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+// States what only a bug in the library can make false. A caller's mistake is never asserted: it
+// gets an error result. The explorer brings its own definition.
+#if defined(NDEBUG)
+#undef XRT_ASSERT
+#define XRT_ASSERT(condition) ((void)(0 && (condition)))
+#elif !defined(XRT_ASSERT)
+#define XRT_ASSERT(condition) assert(condition)
+#endif
+
+// Follows the name of a thread-local. The initial-exec model makes each use one load, also in a
+// shared library. glibc keeps a small reserve of such storage for libraries that are loaded by
+// dlopen, so keep thread-locals small. musl has none, and would refuse the library.
+#ifdef __GLIBC__
+#define XRT_TLS_MODEL __attribute__((tls_model("initial-exec")))
+#else
+#define XRT_TLS_MODEL
+#endif
+
 // The `type` whose `member` lies at `pointer`.
 #define container_of(pointer, type, member) ((type*)((char*)(pointer)-offsetof(type, member)))
-
-// Atomic operations not spelled this way are sequentially consistent.
-#define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
-#define load_acquire(object) atomic_load_explicit(object, memory_order_acquire)
-#define store_relaxed(object, value) atomic_store_explicit(object, value, memory_order_relaxed)
-#define store_release(object, value) atomic_store_explicit(object, value, memory_order_release)
 
 XRT_INLINE size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 
@@ -52,4 +64,4 @@ XRT_INLINE void cpu_relax(void) {
 #endif
 }
 
-#endif  // XRT_WAIT_INTERNAL_BASE_H_
+#endif  // XRT_PLATFORM_INTERNAL_BASE_H_

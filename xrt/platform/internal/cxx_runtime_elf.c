@@ -1,7 +1,9 @@
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
 
-#include "xrt/cosched/internal/cxx_runtime.h"
+#include "xrt/platform/internal/cxx_runtime.h"
+
+#ifdef __ELF__
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -11,9 +13,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "xrt/wait/internal/self.h"
-
-enum { BUDGETS_PER_ASKING = 64 };
+#include "xrt/platform/internal/atomics.h"
 
 typedef xrt_exceptions* (*getter)(void);
 typedef void* (*opener)(const char* name, int flags);
@@ -28,6 +28,9 @@ extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak));
 #pragma weak dlerror
 
 static void* const never = NULL;
+static _Thread_local char our_local XRT_TLS_MODEL;  // Marks the object that xrt is linked into.
+
+// Two caches. A thread that reads either too early only searches once more.
 static _Atomic(getter) found;
 static atomic_uint searched;  // How many objects had ever been loaded when a search last failed.
 
@@ -48,8 +51,8 @@ static int iterate(int (*visit)(struct dl_phdr_info*, size_t, void*), void* data
 
 typedef struct {
   unsigned loads;     // How many objects have ever been loaded.
-  void* const* next;  // See xrt_cxx_runtime; NULL if there is no such field.
-} census;
+  void* const* next;  // For `next_library`; NULL if there is no such field.
+} loader_state;
 
 // The object's first segment of that type, or NULL.
 static const ElfW(Phdr) * segment_of(const struct dl_phdr_info* object, ElfW(Word) type) {
@@ -76,9 +79,9 @@ static void* const* end_of_list(const struct dl_phdr_info* program) {
 }
 
 // Runs under the loader's lock, for the first object, which is the program.
-static int take_census(struct dl_phdr_info* program, size_t size, void* result) {
+static int read_loader_state(struct dl_phdr_info* program, size_t size, void* result) {
   (void)size;
-  *(census*)result = (census){(unsigned)program->dlpi_adds, end_of_list(program)};
+  *(loader_state*)result = (loader_state){(unsigned)program->dlpi_adds, end_of_list(program)};
   return 1;
 }
 
@@ -88,7 +91,7 @@ static bool could_be_runtime(const struct dl_phdr_info* object) {
   if (!locals) return false;
   const void* block = object->dlpi_tls_data;
   size_t size = block ? locals->p_memsz : 0;
-  return !ranges_overlap(block, size, &errno, 1) && !ranges_overlap(block, size, &xrt_self, 1);
+  return !ranges_overlap(block, size, &errno, 1) && !ranges_overlap(block, size, &our_local, 1);
 }
 
 typedef struct {
@@ -120,22 +123,23 @@ static getter search(void) {
   }
 }
 
-void xrt_cxx_runtime_find(xrt_cxx_runtime* runtime) {
-  runtime->next = &never;
-  runtime->must_ask = false;
-  runtime->ask_in = BUDGETS_PER_ASKING;
+xrt_cxx_runtime xrt_cxx_runtime_find(void) {
+  xrt_cxx_runtime runtime = {.next_library = &never};
   getter get = __cxa_get_globals ? __cxa_get_globals : atomic_load(&found);
   if (!get && dlsym) {
-    census now = {0};
-    iterate(take_census, &now);
+    loader_state now = {0};
+    iterate(read_loader_state, &now);
     if (now.loads != atomic_load(&searched)) get = search();
     if (get) {
       atomic_store(&found, get);
     } else {
       atomic_store(&searched, now.loads);
-      if (now.next) runtime->next = now.next;
-      runtime->must_ask = !now.next;
+      if (now.next) runtime.next_library = now.next;
+      runtime.must_ask = !now.next;
     }
   }
-  if (get) runtime->exceptions = get();
+  if (get) runtime.exceptions = get();
+  return runtime;
 }
+
+#endif  // __ELF__

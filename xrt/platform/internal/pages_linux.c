@@ -1,11 +1,15 @@
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
 
+#include "xrt/platform/internal/back_end.h"
+#include "xrt/platform/internal/pages.h"
+
+#ifdef XRT_USE_LINUX
+
 #include <malloc.h>
 #include <sys/mman.h>
 
-#include "xrt/cosched/internal/pages.h"
-#include "xrt/wait/internal/base.h"
+#include "xrt/platform/internal/atomics.h"
 
 // MADV_GUARD_INSTALL, from Linux 6.13: a guard that, unlike mprotect's, costs no extra mapping.
 enum { GUARD_INSTALL = 102, NO_SUCH_ADVICE = -1 };
@@ -18,24 +22,24 @@ char* xrt_pages_map(size_t size) {
   return pages;
 }
 
-// qemu-user accepts any advice and follows none.
-static bool advice_is_heard(char* pages, size_t size) {
-  static atomic_bool heard;
-  if (!load_relaxed(&heard) && madvise(pages, size, NO_SUCH_ADVICE) != 0) {
-    store_relaxed(&heard, true);
+// qemu-user accepts any advice and follows none. The flag is only a cache, so it needs no order.
+static bool advice_is_checked(char* pages, size_t size) {
+  static atomic_bool checked;
+  if (!load_relaxed(&checked) && madvise(pages, size, NO_SUCH_ADVICE) != 0) {
+    store_relaxed(&checked, true);
   }
-  return load_relaxed(&heard);
+  return load_relaxed(&checked);
 }
 
 bool xrt_pages_guard(char* pages, size_t size) {
-  return (advice_is_heard(pages, size) && madvise(pages, size, GUARD_INSTALL) == 0) ||
+  return (advice_is_checked(pages, size) && madvise(pages, size, GUARD_INSTALL) == 0) ||
          mprotect(pages, size, PROT_NONE) == 0;
 }
-
-void xrt_pages_forget(char* pages, size_t size) { madvise(pages, size, MADV_DONTNEED); }
 
 void xrt_pages_trim_heap(void) {
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
 }
+
+#endif  // XRT_USE_LINUX

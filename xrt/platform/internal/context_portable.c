@@ -3,13 +3,18 @@
 #undef _XOPEN_SOURCE
 #define _XOPEN_SOURCE 700
 
+#include "xrt/platform/internal/back_end.h"
+#include "xrt/platform/internal/context.h"
+
+#ifdef XRT_USE_CONTEXT_PORTABLE
+
 #include <stdbool.h>
 #include <ucontext.h>
 
-#include "xrt/cosched/internal/context.h"
+enum { ALIGNMENT = 64 };  // Enough for the vector registers in any ucontext_t.
 
 void* xrt_context_make(char* base, size_t size, void (*entry)(void)) {
-  size_t usable = (size - sizeof(ucontext_t)) & ~(size_t)63;
+  size_t usable = (size - sizeof(ucontext_t)) / ALIGNMENT * ALIGNMENT;
   ucontext_t* volatile context = (ucontext_t*)(base + usable);
   getcontext(context);
   context->uc_stack = (stack_t){.ss_sp = base, .ss_size = (size_t)((char*)context - base)};
@@ -37,7 +42,9 @@ void xrt_context_jump(void* to) {
   xrt_context_switch(&abandoned, to);
 }
 
-uintptr_t xrt_valgrind_request(const uintptr_t request[6]) {
+uintptr_t xrt_valgrind_request(const uintptr_t request[XRT_VALGRIND_WORDS]) {
   (void)request;
   return 0;
 }
+
+#endif  // XRT_USE_CONTEXT_PORTABLE

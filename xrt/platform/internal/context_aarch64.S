@@ -5,6 +5,10 @@
 // Nothing is ever kept below the stack pointer, so a signal may arrive at any instruction. Both
 // contexts have the same shape, so the unwind information is right on either side of the swap.
 
+#include "xrt/platform/internal/back_end.h"
+
+#ifdef XRT_USE_CONTEXT_AARCH64
+
 #define FRAME 176
 #define FUNCTION(name) .type name, %function; .p2align 4; name: .cfi_startproc
 #define EXPORTED(name) .globl name; FUNCTION(name); hint 34  // bti c, for any assembler.
@@ -96,12 +100,9 @@ EXPORTED(xrt_valgrind_request)
   ret
 END(xrt_valgrind_request)
 
-  .section .note.GNU-stack, "", %progbits
+// Not the guarded control stack: the switch would have to swap that too.
+#define XRT_PROTECTIONS AARCH64_BTI
 
-// A program has a protection only if all its objects declare it. This one supports branch target
-// identification, and not the guarded control stack: the switch would have to swap that too.
-  .section .note.gnu.property, "a", %note
-  .p2align 3
-  .long 4, 16, 5  // The sizes of the name and of the property, and NT_GNU_PROPERTY_TYPE_0.
-  .asciz "GNU"
-  .long 0xc0000000, 4, 1, 0  // GNU_PROPERTY_AARCH64_FEATURE_1_AND, its size, BTI, and padding.
+#endif  // XRT_USE_CONTEXT_AARCH64
+
+#include "xrt/platform/internal/elf_notes.inc"

@@ -1,0 +1,18 @@
+// The monotonic clock. All times in the platform layer are nanoseconds on it.
+
+#ifndef XRT_PLATFORM_INTERNAL_CLOCK_H_
+#define XRT_PLATFORM_INTERNAL_CLOCK_H_
+
+#include <stdint.h>
+
+#define XRT_MICROSECOND INT64_C(1000)
+#define XRT_MILLISECOND INT64_C(1000000)
+#define XRT_SECOND INT64_C(1000000000)
+
+// The deadline that never passes.
+#define XRT_NEVER INT64_MAX
+
+// The real time, also inside a simulation. Always above 0.
+int64_t xrt_clock_now(void);
+
+#endif  // XRT_PLATFORM_INTERNAL_CLOCK_H_

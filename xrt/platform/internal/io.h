@@ -1,0 +1,27 @@
+// What descriptor.h, socket.h and poller.h share.
+
+#ifndef XRT_PLATFORM_INTERNAL_IO_H_
+#define XRT_PLATFORM_INTERNAL_IO_H_
+
+#include <stdint.h>
+
+// What the system calls an open socket or file.
+#ifdef _WIN32
+typedef uintptr_t xrt_handle;
+#else
+typedef int xrt_handle;
+#endif
+
+typedef enum { XRT_READ, XRT_WRITE } xrt_interest;
+
+// How one attempt at an operation has ended. No attempt blocks.
+typedef enum {
+  XRT_SUCCEEDED,
+  XRT_REACHED_END,  // Of the input.
+  XRT_FAILED,       // errno says why.
+  XRT_WOULD_BLOCK,
+  XRT_ADVANCED,  // A part is done; go on at once.
+  XRT_SKIPPED,   // It met something that is of no use, such as an empty datagram. More may follow.
+} xrt_attempt;
+
+#endif  // XRT_PLATFORM_INTERNAL_IO_H_

@@ -1,0 +1,33 @@
+// A poller's notifications, for back ends that carry them through a descriptor.
+//
+// They are counted, so that clearing makes no system call when there are none. A notifier counts
+// before it writes, and only what has been read is subtracted. So the count is never 0 while the
+// descriptor is readable, which would leave it readable for good.
+
+#ifndef XRT_PLATFORM_INTERNAL_NOTIFIER_H_
+#define XRT_PLATFORM_INTERNAL_NOTIFIER_H_
+
+#include <pthread.h>
+
+#include "xrt/platform/internal/atomics.h"
+
+// `write_one` makes `fd` readable.
+XRT_INLINE void notifier_send(_Atomic uint32_t* pending, int fd, void (*write_one)(int fd)) {
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  atomic_fetch_add(pending, 1);
+  write_one(fd);
+  pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+// `read_all` returns how many writes it has taken. The subtraction acquires the additions, so what
+// a notifier did beforehand is seen by whoever has cleared its notification.
+XRT_INLINE void notifier_clear(_Atomic uint32_t* pending, int fd, uint32_t (*read_all)(int fd)) {
+  if (atomic_load(pending) == 0) return;
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  atomic_fetch_sub(pending, read_all(fd));
+  pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+#endif  // XRT_PLATFORM_INTERNAL_NOTIFIER_H_

@@ -1,0 +1,26 @@
+// Address space, in whole pages. A call that fails leaves the reason in errno.
+
+#ifndef XRT_PLATFORM_INTERNAL_PAGES_H_
+#define XRT_PLATFORM_INTERNAL_PAGES_H_
+
+#include <stdbool.h>
+#include <stddef.h>
+
+size_t xrt_page_size(void);
+
+// Maps pages of zeroes that take memory only once they are touched. Returns NULL on failure.
+char* xrt_pages_map(size_t size);
+
+// Unmaps a mapping or a part of one. A part can be refused: by Linux at its limit on mappings, and
+// always by a system that releases only whole ones.
+bool xrt_pages_unmap(char* pages, size_t size);
+
+// Makes any access to the pages fault.
+bool xrt_pages_guard(char* pages, size_t size);
+
+// Gives the pages' memory back to the system. They stay usable, and their contents are lost.
+void xrt_pages_discard(char* pages, size_t size);
+
+void xrt_pages_trim_heap(void);
+
+#endif  // XRT_PLATFORM_INTERNAL_PAGES_H_

@@ -1,0 +1,114 @@
+#undef _GNU_SOURCE
+#define _GNU_SOURCE
+
+#include "xrt/platform/internal/back_end.h"
+#include "xrt/platform/internal/socket.h"
+
+#ifdef XRT_USE_POSIX
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include "xrt/platform/internal/posix_io.h"
+
+bool xrt_socket_make_nonblocking(xrt_handle socket) {
+  int flags = fcntl(socket, F_GETFL);
+  return flags >= 0 && ((flags & O_NONBLOCK) || fcntl(socket, F_SETFL, flags | O_NONBLOCK) == 0);
+}
+
+// Returns -1 on failure.
+static int socket_option(xrt_handle socket, int name) {
+  int value;
+  return getsockopt(socket, SOL_SOCKET, name, &value, &(socklen_t){sizeof value}) == 0 ? value : -1;
+}
+
+bool xrt_socket_input_is_shut(xrt_handle socket) {
+  struct pollfd query = {.fd = socket, .events = POLLRDHUP};
+  return poll(&query, 1, 0) == 1 && (query.revents & POLLRDHUP);
+}
+
+// Whether a socket that has given 0 bytes is at its end, and has not given an empty message.
+static bool is_at_end(xrt_handle socket) {
+  int type = socket_option(socket, SO_TYPE);
+  if (type == SOCK_DGRAM || type == SOCK_RAW) return false;
+  if (type != SOCK_SEQPACKET) return true;
+  int unread = 0;  // In all its messages.
+  return xrt_socket_input_is_shut(socket) && (ioctl(socket, FIONREAD, &unread) != 0 || unread == 0);
+}
+
+xrt_attempt xrt_socket_read(xrt_handle socket, void* buffer, size_t size, size_t* done) {
+  ssize_t count = recv(socket, buffer, size, MSG_DONTWAIT);
+  return count == 0 && !is_at_end(socket) ? XRT_SKIPPED : attempt_from_read(count, done);
+}
+
+xrt_attempt xrt_socket_write(xrt_handle socket, const void* buffer, size_t size, size_t* done) {
+  ssize_t count =
+      send(socket, (const char*)buffer + *done, size - *done, MSG_DONTWAIT | MSG_NOSIGNAL);
+  return attempt_from_write(count, size, done);
+}
+
+// Whether accept() has failed for the connection that was next, and not for the listener. Linux
+// passes on the network errors that are pending on it; accept(2) lists them.
+static bool is_connection_error(xrt_handle listener, int error) {
+  switch (error) {
+    case ECONNABORTED:
+    case EHOSTDOWN:
+    case EHOSTUNREACH:
+    case ENETDOWN:
+    case ENETUNREACH:
+#ifdef ENONET
+    case ENONET:
+#endif
+    case ENOPROTOOPT:
+    case EPROTO:
+      return true;
+    case EOPNOTSUPP:  // Also the answer for a socket of a type that has no connections.
+      return socket_option(listener, SO_ACCEPTCONN) > 0;
+    default:
+      return false;
+  }
+}
+
+xrt_attempt xrt_socket_accept(xrt_handle listener, xrt_handle* connection) {
+  *connection = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+  if (*connection >= 0) return XRT_SUCCEEDED;
+  int error = errno;
+  if (is_connection_error(listener, error)) return XRT_SKIPPED;
+  errno = error;
+  return attempt_from_errno();
+}
+
+static bool is_still_connecting(int error) {
+  return error == EINPROGRESS || error == EALREADY || error == EINTR;
+}
+
+xrt_attempt xrt_socket_connect(xrt_handle socket, const void* address, size_t size) {
+  if (connect(socket, address, (socklen_t)size) == 0) return XRT_SUCCEEDED;
+  return is_still_connecting(errno) ? XRT_ADVANCED : XRT_FAILED;
+}
+
+// Calling connect() again tells how the first call is getting on. SO_ERROR would not: it is 0 after
+// a failure too, once a read has taken the error.
+xrt_attempt xrt_socket_finish_connect(xrt_handle socket, const void* address, size_t size) {
+  if (connect(socket, address, (socklen_t)size) == 0 || errno == EISCONN) return XRT_SUCCEEDED;
+  return is_still_connecting(errno) ? XRT_WOULD_BLOCK : XRT_FAILED;
+}
+
+bool xrt_socket_has_peer(xrt_handle socket) {
+  struct sockaddr_storage peer;
+  return getpeername(socket, (struct sockaddr*)&peer, &(socklen_t){sizeof peer}) == 0;
+}
+
+static bool switch_on(xrt_handle socket, int tcp_option) {
+  return setsockopt(socket, IPPROTO_TCP, tcp_option, &(int){1}, sizeof(int)) == 0;
+}
+
+bool xrt_socket_send_at_once(xrt_handle socket) { return switch_on(socket, TCP_NODELAY); }
+
+bool xrt_socket_acknowledge_at_once(xrt_handle socket) { return switch_on(socket, TCP_QUICKACK); }
+
+#endif  // XRT_USE_POSIX
