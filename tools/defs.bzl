@@ -45,6 +45,34 @@ def internal_library(name, **kwargs):
         **kwargs
     )
 
+def public_library(name, header, uses = [], srcs = [], internal = []):
+    """A target that users depend on.
+
+    Internal targets lie below it, and some need its types. They depend on `name`_header, which is
+    the header without the code.
+
+    Args:
+      name: of the target.
+      header: its one public header.
+      uses: the public targets that it uses.
+      srcs: its public functions.
+      internal: the internal targets that those call.
+    """
+    cc_library(
+        name = name + "_header",
+        hdrs = [header],
+        visibility = ["//xrt:__subpackages__"],
+        deps = uses,
+    )
+    cc_library(
+        name = name,
+        srcs = srcs,
+        hdrs = [header],
+        copts = COPTS,
+        visibility = ["//visibility:public"],
+        deps = uses + internal,
+    )
+
 def xrt_test(name, deps, srcs = None, size = "small", **kwargs):
     """A googletest in `name`.cc that fails if a case leaks memory from the allocator."""
     cc_test(

@@ -3,15 +3,18 @@
 set -euo pipefail
 cd tools/layering
 
+grep -qx //xrt/event:event planted_public.path || {
+  echo "the query missed the planted path from //xrt/select to //xrt/event"
+  exit 1
+}
+[[ $(tail -n 1 planted_internal.path) == //xrt/event/internal:internal ]] || {
+  echo "the query missed the planted path to //xrt/event/internal"
+  exit 1
+}
 status=0
 for file in *.path; do
-  chain=$(paste -s -d ' ' "$file" | sed 's/ / -> /g')
-  if [[ $file == planted_* && $chain != *' -> //xrt/event'* ]]; then
-    echo "the query missed the path to //xrt/event that $file should hold"
-    status=1
-  elif [[ $file != planted_* && -n $chain ]]; then
-    echo "forbidden dependency: $chain"
-    status=1
-  fi
+  [[ $file != planted_* && -s $file ]] || continue
+  echo "forbidden dependency: $(paste -s -d ' ' "$file" | sed 's/ / -> /g')"
+  status=1
 done
 exit $status

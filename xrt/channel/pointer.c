@@ -30,11 +30,6 @@ XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_move(xrt_channel* channel, void*
   return move_checked(channel, operand, limit, caller, direction, false);
 }
 
-XRT_NOINLINE xwaitresult xrt_pointer_unlock_and_succeed(xrt_lock* lock) {
-  xrt_lock_release(lock);
-  return XWAIT_OK;
-}
-
 XRT_NOINLINE bool xrt_pointer_meet_slot(xrt_channel* channel, xrt_direction direction, void* own) {
   xrt_side* side = side_of(channel, direction);
   size_t moved = load_relaxed(&side->moved);
@@ -86,36 +81,36 @@ static xchannelresult try_result(xwaitresult result, xchannelresult not_now) {
 }
 
 xchannelresult xrtChannelTrySend(xchannel* channel, void* item) {
-  return try_result(xrt_channel_send(channel, item, XRT_LIMIT_TRY, XRT_PLAIN_THREAD),
+  return try_result(xrt_channel_send(channel, item, XRT_LIMIT_TRY, thread_caller(NULL)),
                     XCHANNEL_FULL);
 }
 
 xchannelresult xrtChannelTryRecv(xchannel* channel, void** out) {
-  xwaitresult result = xrt_channel_recv(channel, out, XRT_LIMIT_TRY, XRT_PLAIN_THREAD);
+  xwaitresult result = xrt_channel_recv(channel, out, XRT_LIMIT_TRY, thread_caller(NULL));
   if (result == XWAIT_TIMEOUT) *out = NULL;
   return try_result(result, XCHANNEL_EMPTY);
 }
 
 xwaitresult xrtChannelSend(xchannel* channel, void* item) {
-  return xrt_channel_send(channel, item, XRT_LIMIT_NONE, XRT_PLAIN_THREAD);
+  return xrt_channel_send(channel, item, XRT_LIMIT_NONE, thread_caller(NULL));
 }
 
 xwaitresult xrtChannelSendFor(xchannel* channel, void* item, int64_t milliseconds) {
-  return xrt_channel_send(channel, item, limit_for(milliseconds), XRT_PLAIN_THREAD);
+  return xrt_channel_send(channel, item, limit_for(milliseconds), thread_caller(NULL));
 }
 
 xwaitresult xrtChannelSendUntil(xchannel* channel, void* item, xdeadline deadline) {
-  return xrt_channel_send(channel, item, limit_until(deadline), XRT_PLAIN_THREAD);
+  return xrt_channel_send(channel, item, limit_until(deadline), thread_caller(NULL));
 }
 
 xwaitresult xrtChannelRecv(xchannel* channel, void** out) {
-  return xrt_channel_recv(channel, out, XRT_LIMIT_NONE, XRT_PLAIN_THREAD);
+  return xrt_channel_recv(channel, out, XRT_LIMIT_NONE, thread_caller(NULL));
 }
 
 xwaitresult xrtChannelRecvFor(xchannel* channel, void** out, int64_t milliseconds) {
-  return xrt_channel_recv(channel, out, limit_for(milliseconds), XRT_PLAIN_THREAD);
+  return xrt_channel_recv(channel, out, limit_for(milliseconds), thread_caller(NULL));
 }
 
 xwaitresult xrtChannelRecvUntil(xchannel* channel, void** out, xdeadline deadline) {
-  return xrt_channel_recv(channel, out, limit_until(deadline), XRT_PLAIN_THREAD);
+  return xrt_channel_recv(channel, out, limit_until(deadline), thread_caller(NULL));
 }

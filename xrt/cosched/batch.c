@@ -7,7 +7,8 @@ static xwaitresult await_many(xchannel* channel, xrt_direction direction, const 
                               size_t count, size_t* done, xdeadline deadline) {
   if (done) *done = 0;
   if (!check_in_coroutine()) return XWAIT_ERROR;
-  return xrt_channel_move_many(channel, direction, items, count, done, deadline, XRT_COROUTINE);
+  return xrt_channel_move_many(channel, direction, items, count, done, deadline,
+                               coroutine_caller());
 }
 
 xwaitresult xrtChannelSendManyAwait(xchannel* channel, const void* items, size_t count,

@@ -16,13 +16,13 @@ static XRT_NOINLINE xcoro* new_record(xcosched* sched, xcancel* parent) {
   xcoro* record = xrt_alloc(sizeof *record, "out of memory for a coroutine");
   if (!record) return NULL;
   *record = (xcoro){.sched = sched};
-  xrt_waiter* waiter = &record->task.waiter;
+  xrt_waiter* waiter = &record->base.waiter;
   *waiter = (xrt_waiter){.state = XRT_CLAIMED,
                          .is_coroutine = true,
                          .parker = &xrt_coroutine_parker,
-                         .watch.waiter = waiter};
-  token_init(&record->token);
-  queue_append(&record->token.interrupt.waiters, &waiter->watch);
+                         .cancel_node.waiter = waiter};
+  token_init(&record->token, xrt_free);
+  queue_append(&record->token.flag.waiters, &waiter->cancel_node);
   if (parent) xrt_token_adopt(parent, &record->token);
 
   lock_acquire(&sched->mailbox.lock);
@@ -54,7 +54,7 @@ XRT_INLINE void release_record(xcoro* record) {
   const xcancel* token = &record->token;
   // The count first: it pairs with xrtCancelDestroy(), by which a request lets go after raising.
   if (sched->spare_count == MAX_SPARES || token_parent(token) ||
-      load_acquire(&token->references) != 1 || interrupt_is_raised(&token->interrupt)) {
+      load_acquire(&token->references) != 1 || cancel_flag_is_set(&token->flag)) {
     xrt_coroutine_free(record);
     return;
   }
@@ -81,13 +81,12 @@ static void coroutine_main(void) {
 
   self->phase = XRT_FINISHED;
   sched->alive--;
-  for (xrt_node* joiner; (joiner = queue_claim(&self->joiners, XWAIT_OK));) {
-    make_ready(coroutine_of(joiner->waiter));
-  }
+  // Only this thread joins, so the test needs no lock.
+  if (!queue_is_empty(&self->joiners.queue)) xrt_wait_list_wake_all(&self->joiners, XWAIT_OK);
   // We still stand on the stack: it can go into the cache, but only the loop can discard it.
   if (!stack_keep_warm(&sched->stacks, self->stack)) sched->orphan = self->stack;
   sched->departed.shadow = self->fiber.shadow;
-  xrt_self.task = NULL;
+  xrt_self.coroutine = NULL;
   if (self->detached) release_record(self);
   switch_to(sched, &sched->departed, sched->orphan ? NULL : successor(sched), true);
 }
@@ -131,8 +130,8 @@ static xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs
   self->name = args->Name;
   self->number = ++sched->spawned;
   self->permit.stored = false;
-  self->task.error.kind = XERR_NONE;
-  self->task.waiter.interrupt = &self->token.interrupt;
+  self->base.error.kind = XERR_NONE;
+  self->base.waiter.cancel = &self->token.flag;
   if (cxx_watch_count_spawn(&sched->cxx, (uintptr_t)proc)) sched->budget = 1;  // To the loop first.
   fiber_create(&self->fiber, stack->base, stack->size, coroutine_main);
   sched->alive++;
@@ -164,9 +163,9 @@ void* xrtCoResult(const xcoro* coroutine) {
   return check_finished(coroutine) ? coroutine->value : NULL;
 }
 
-xcoro* xrtCoCurrent(void) { return xrt_self.task ? running() : NULL; }
+xcoro* xrtCoCurrent(void) { return xrt_self.coroutine ? running() : NULL; }
 
-bool xrtCoStopping(void) { return xrt_self.task && xrtCancelRequested(&running()->token); }
+bool xrtCoStopping(void) { return xrt_self.coroutine && xrtCancelRequested(&running()->token); }
 
 bool xrtCoCancel(xcoro* coroutine) {
   if (!check_handle(coroutine)) return false;

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 
 #include "xrt/cosched/internal/sched.h"
 #include "xrt/cosched/internal/text.h"
@@ -13,83 +12,40 @@
 
 enum { SMALL_DUMP = 2048 };  // So much needs no allocation.
 
-static void add_name(xrt_text* text, const char* name) {
-  xrt_text_add(text, " ");
-  xrt_text_add_quoted(text, name);
-}
-
-static void add_coroutine(xrt_text* text, const xcoro* coroutine) {
-  xrt_text_add(text, "#%" PRIu64, coroutine->number);
-  if (coroutine->name) add_name(text, coroutine->name);
-}
-
-static void add_thing(xrt_text* text, const xrt_wait_info* info) {
-  xrt_text_add(text, "%s", info->operation);
-  if (info->kind == XRT_WAITS_FOR_CHANNEL) {
-    xrt_text_add(text, " channel");
-    if (info->name) {
-      add_name(text, info->name);
-    } else {
-      xrt_text_add(text, " %p", info->object);
-    }
-    xrt_text_add(text, " (%zu/%zu)", info->count, info->capacity);
-  } else if (info->kind == XRT_WAITS_FOR_COROUTINE) {
-    xrt_text_add(text, " ");
-    add_coroutine(text, info->object);
-  } else if (info->kind == XRT_WAITS_FOR_DESCRIPTOR) {
-    xrt_text_add(text, " descriptor %d", info->descriptor);
-  }
-}
-
-static void add_wait(xrt_text* text, const xcoro* coroutine, xdeadline now) {
-  const xrt_waiter* waiter = &coroutine->task.waiter;
-  xrt_wait_info info;
-  if (waiter->describe(waiter->subject, 1, &info)) xrt_text_add(text, "select: ");
-  for (size_t i = 0; waiter->describe(waiter->subject, i, &info); i++) {
-    if (i) xrt_text_add(text, ", ");
-    add_thing(text, &info);
-  }
+static void describe_wait(const xcoro* coroutine, xdeadline now, xrt_writer* out) {
+  const xrt_waiter* waiter = &coroutine->base.waiter;
+  waiter->describe(waiter->subject, out);
   xdeadline deadline = timer_deadline(&coroutine->sched->timers, &coroutine->timer);
   if (deadline == XRT_DEADLINE_NEVER) {
-    xrt_text_add(text, "; no deadline");
+    out->print(out, "; no deadline");
   } else {
-    xrt_text_add(text, "; deadline in %" PRId64 " ms", (deadline - now) / XRT_MILLISECOND);
+    out->print(out, "; deadline in %" PRId64 " ms", (deadline - now) / XRT_MILLISECOND);
   }
 }
 
-// While a waiter is armed, what it waits for cannot be freed; pinning keeps it armed. A peer waits
-// for the pin with its channel locked, so this counts as a lock.
-static bool pin(xrt_waiter* waiter) {
-  uint32_t state = load_relaxed(&waiter->state);
-  return !(state & XRT_CLAIMED) &&
-         atomic_compare_exchange_strong(&waiter->state, &state, state | XRT_PINNED);
-}
-
-static void unpin(xrt_waiter* waiter) {
-  xrt_futex_add_and_wake(&waiter->state, -XRT_PINNED, INT_MAX, NULL);  // Pairs with the next claim.
-}
-
-static void add_line(xrt_text* text, xcoro* coroutine, xdeadline now) {
-  xrt_waiter* waiter = &coroutine->task.waiter;
-  add_coroutine(text, coroutine);
-  xrt_text_add(text, ": ");
-  if (pin(waiter)) {
-    add_wait(text, coroutine, now);
-    unpin(waiter);
+static void add_line(xcoro* coroutine, xdeadline now, xrt_writer* out) {
+  xrt_waiter* waiter = &coroutine->base.waiter;
+  describe_coroutine(coroutine, out);
+  out->print(out, ": ");
+  // While a waiter is armed, what it waits for cannot be freed.
+  if (waiter_pin(waiter)) {
+    describe_wait(coroutine, now, out);
+    waiter_unpin(waiter);
   } else {
-    xrt_text_add(text, "%s", coroutine == xrtCoCurrent() ? "running" : "ready");
+    out->print(out, "%s", coroutine == xrtCoCurrent() ? "running" : "ready");
   }
-  xrt_text_add(text, "%s%s\n", xrtCancelRequested(&coroutine->token) ? "; cancelled" : "",
-               waiter->interrupt ? "" : "; shielded");
+  out->print(out, "%s%s\n", xrtCancelRequested(&coroutine->token) ? "; cancelled" : "",
+             waiter->cancel ? "" : "; shielded");
 }
 
 // Returns whether it all fitted.
 static bool add_dump(xrt_text* text, xcosched* sched) {
+  xrt_writer* out = &text->writer;
   xdeadline now = is_simulated(sched) ? sched->simulation.clock : xrt_clock_now();
-  xrt_text_add(text, "%zu coroutine%s\n", sched->alive, sched->alive == 1 ? "" : "s");
+  out->print(out, "%zu coroutine%s\n", sched->alive, sched->alive == 1 ? "" : "s");
   for (xrt_link* link = sched->mailbox.records.first; link; link = link->next) {
     xcoro* coroutine = container_of(link, xcoro, link);
-    if (coroutine->phase == XRT_ALIVE) add_line(text, coroutine, now);
+    if (coroutine->phase == XRT_ALIVE) add_line(coroutine, now, out);
   }
   return text->length < text->capacity;
 }
@@ -108,13 +64,13 @@ bool xrtCoSchedDump(xcosched* sched, FILE* out) {
   if (!out) return fail(XERR_ARGUMENT, "the stream is null");
   char small[SMALL_DUMP];
   char* large = NULL;
-  xrt_text text = {small, sizeof small, 0};
+  xrt_text text = xrt_text_in(small, sizeof small);
   while (!add_dump(&text, sched)) {
     size_t capacity = text.length + text.length / 4;  // Counts and names may change meanwhile.
     xrt_free(large);
     large = xrt_alloc(capacity, "out of memory for a dump");
     if (!large) return false;
-    text = (xrt_text){large, capacity, 0};
+    text = xrt_text_in(large, capacity);
   }
   bool written = write_text(&text, out);
   xrt_free(large);

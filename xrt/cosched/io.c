@@ -64,7 +64,8 @@ static bool check_call(int fd, bool has_pointers) {
 }
 
 static xwaitresult await_readiness(xrt_fd_call* call, bool nap) {
-  return is_simulated(xrt_self.sched) ? xrt_sim_tcp_wait(call, nap) : xrt_reactor_wait(call, nap);
+  return is_simulated(xrt_running_sched) ? xrt_sim_tcp_wait(call, nap)
+                                         : xrt_reactor_wait(call, nap);
 }
 
 // A timeout or a cancellation is only a verdict until one more attempt has failed after it. So
@@ -74,7 +75,7 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
   xrt_fd_call* call = &io->call;
   xrt_limit limit = limit_until(call->deadline);
   xwaitresult verdict =
-      limit_is_try(limit) ? xrt_wait_verdict(xrt_self.task->waiter.interrupt, &limit) : XWAIT_OK;
+      limit_is_try(limit) ? xrt_stop_reason(xrt_self.coroutine->waiter.cancel, &limit) : XWAIT_OK;
   bool is_shut = false;
   for (unsigned skips = 0;;) {
     xrt_attempt outcome = attempt(io);
@@ -150,7 +151,7 @@ xwaitresult xrtCoFdWrite(int fd, const void* buffer, size_t size, size_t* done,
   if (!check_call(fd, done && (buffer || size == 0))) return XWAIT_ERROR;
   if (size == 0) return XWAIT_OK;
   if (!xrt_reactor_admit_write(fd)) return XWAIT_ERROR;
-  if (is_simulated(xrt_self.sched)) xrt_sim_tcp_send_at_once(fd);
+  if (is_simulated(xrt_running_sched)) xrt_sim_tcp_send_at_once(fd);
   xrt_io io = describe_io(fd, XRT_WRITE, deadline, buffer, size);
   io.call.is_write = true;
   xwaitresult result = perform(&io, attempt_write, "write");
@@ -167,7 +168,7 @@ xwaitresult xrtCoFdAccept(int listener, int* connection, xdeadline deadline) {
   if (result != XWAIT_OK) return result;
   *connection = io.connection;
   xrt_reactor_note_accept();
-  if (is_simulated(xrt_self.sched)) xrt_sim_tcp_note_accept();
+  if (is_simulated(xrt_running_sched)) xrt_sim_tcp_note_accept();
   return XWAIT_OK;
 }
 

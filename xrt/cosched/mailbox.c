@@ -8,7 +8,7 @@ static void signal_and_release(xcosched* sched) {
   // Pairs with the scheduler's compare-and-swap before it sleeps.
   uint32_t before = atomic_exchange(&mailbox->signal, XRT_MAIL);
   if (before == XRT_DOZING) {
-    xrt_self.habits.has_roused = true;
+    xrt_backoff_report_wake();
     xrt_lock_release_and_wake(&mailbox->lock, &mailbox->signal);
   } else if (before == XRT_POLLING) {
     // Ringing is I/O, so it comes after the unlock, and the count keeps the scheduler alive for it.
@@ -26,7 +26,8 @@ void xrt_mailbox_await_ringers(xcosched* sched) {
   _Atomic uint32_t* ringers = &sched->mailbox.ringers;
   xrt_backoff backoff = {0};
   for (uint32_t count; (count = atomic_load(ringers)) != 0;) {
-    if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_wait_briefly(ringers, count);
+    if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER))
+      xrt_futex_wait_briefly(ringers, count);
   }
 }
 

@@ -6,6 +6,6 @@
 xchannelselectresult xrtChannelSelectPriorityAwait(const xchannelcase* cases, size_t count,
                                                    xdeadline deadline) {
   if (!check_in_coroutine()) return XRT_SELECT_FAILED;
-  return xrt_select((xrt_cases){cases, count}, limit_until(deadline), &xrt_self.task->waiter,
+  return xrt_select((xrt_cases){cases, count}, limit_until(deadline), &xrt_self.coroutine->waiter,
                     &xrt_ordered);
 }

@@ -17,6 +17,8 @@ enum {
 // How long busy coroutines may keep descriptors waiting, and how long a stride should take at most.
 #define LOOK_INTERVAL (50 * XRT_MICROSECOND)
 
+_Thread_local xcosched* xrt_running_sched XRT_TLS_MODEL;
+
 xcosched* xrtCoSchedCreate(void) {
   xcosched* sched = xrt_alloc(sizeof *sched, "out of memory for a scheduler");
   if (!sched) return NULL;
@@ -31,7 +33,7 @@ bool xrtCoSchedDestroy(xcosched* sched) {
   lock_acquire(&sched->mailbox.lock);
   bool has_posts = sched->mailbox.post_count != 0;
   lock_release(&sched->mailbox.lock);
-  if (sched->alive || has_posts || xrt_self.sched == sched) {
+  if (sched->alive || has_posts || xrt_running_sched == sched) {
     return fail(XERR_STATE, "the scheduler is running, or has a coroutine or a post left");
   }
   xrt_mailbox_await_ringers(sched);
@@ -44,7 +46,7 @@ bool xrtCoSchedDestroy(xcosched* sched) {
   return true;
 }
 
-xcosched* xrtCoSchedCurrent(void) { return xrt_self.sched; }
+xcosched* xrtCoSchedCurrent(void) { return xrt_running_sched; }
 
 size_t xrtCoSchedAlive(const xcosched* sched) { return check_owner(sched) ? sched->alive : 0; }
 
@@ -87,19 +89,19 @@ static bool look_around(xcosched* sched) {
   while (timers_earliest(&sched->timers) <= now) {
     xcoro* sleeper = container_of(sched->timers.heap[0].timer, xcoro, timer);
     xrt_timer_stop(&sched->timers, &sleeper->timer);
-    if (waiter_claim(&sleeper->task.waiter, XWAIT_TIMEOUT)) run_queue_push(&sched->ready, sleeper);
+    if (waiter_claim(&sleeper->base.waiter, XWAIT_TIMEOUT)) run_queue_push(&sched->ready, sleeper);
   }
   return true;
 }
 
 static void doze(xcosched* sched, xdeadline deadline) {
-  for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, XRT_BACKOFF_HANDOFF);) {
+  for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_WAKE);) {
     if (has_mail(sched) || (backoff.yields && limit_passed(&(xrt_limit){deadline}))) return;
   }
   if (!change_signal(sched, XRT_CALM, XRT_DOZING)) return;
   xdeadline since = xrt_clock_now();
   xrt_futex_wait(&sched->mailbox.signal, XRT_DOZING, deadline);
-  xrt_backoff_slept(since);
+  xrt_backoff_report_sleep(since);
   change_signal(sched, XRT_DOZING, XRT_CALM);
 }
 
@@ -186,8 +188,8 @@ static void swap_randomness(xcosched* sched) {
 
 static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
   if (!check_owner(sched) || !limit_check(limit)) return XWAIT_ERROR;
-  if (xrt_self.sched) return fail_wait(XERR_STATE, "this thread is already running a scheduler");
-  xrt_self.sched = sched;
+  if (xrt_running_sched) return fail_wait(XERR_STATE, "this thread is already running a scheduler");
+  xrt_running_sched = sched;
   sanitizer_adopt(&sched->loop.shadow);
   if (is_simulated(sched)) {
     xrt_self.virtual_clock = &sched->simulation.clock;
@@ -202,7 +204,7 @@ static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
   if (sched->reactor) sched->reactor_ops->leave(sched->reactor);
   if (is_simulated(sched)) swap_randomness(sched);
   xrt_self.virtual_clock = NULL;
-  xrt_self.sched = NULL;
+  xrt_running_sched = NULL;
   return result;
 }
 

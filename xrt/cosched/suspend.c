@@ -11,8 +11,8 @@ xwaitresult xrt_fail_outside_coroutine(void) {
 bool xrtCoShield(bool on) {
   if (!check_in_coroutine()) return false;
   xcoro* self = running();
-  bool before = !self->task.waiter.interrupt;
-  self->task.waiter.interrupt = on ? NULL : &self->token.interrupt;
+  bool before = !self->base.waiter.cancel;
+  self->base.waiter.cancel = on ? NULL : &self->token.flag;
   return before;
 }
 
@@ -21,27 +21,21 @@ xwaitresult xrtCoYield(void) {
   xcoro* self = running();
   run_queue_push(&self->sched->ready, self);
   suspend(self);
-  return interrupt_is_raised(self->task.waiter.interrupt) ? XWAIT_CANCELLED : XWAIT_OK;
+  return cancel_flag_is_set(self->base.waiter.cancel) ? XWAIT_CANCELLED : XWAIT_OK;
 }
 
-static bool describe_plainly(const void* operation, size_t index, xrt_wait_info* info) {
-  *info = (xrt_wait_info){.operation = operation};
-  return index == 0;
+static void describe_plainly(const void* operation, xrt_writer* out) {
+  out->print(out, "%s", (const char*)operation);
 }
 
-static xrt_waiter* own_waiter(xrt_describe describe, const void* subject) {
-  xrt_waiter* waiter = &xrt_self.task->waiter;
-  waiter->describe = describe;
-  waiter->subject = subject;
-  return waiter;
-}
-
+// A sleep is a wait on a list that nobody else knows.
 static xwaitresult sleep_for(xrt_limit limit) {
   if (!check_in_coroutine() || !limit_check(limit)) return XWAIT_ERROR;
   if (limit_passed(&limit)) return xrtCoYield();
-  xrt_waiter* waiter = own_waiter(describe_plainly, "sleep");
-  xwaitresult result = xrt_waiter_arm(waiter, &limit);
-  if (result == XWAIT_OK) result = waiter_park(waiter, limit);
+  xrt_wait_list alone = {0};
+  lock_acquire(&alone.lock);
+  xwaitresult result =
+      xrt_wait_list_wait(&alone, "sleep", limit, coroutine_caller(), describe_plainly);
   return result == XWAIT_TIMEOUT ? XWAIT_OK : result;
 }
 
@@ -51,26 +45,25 @@ xwaitresult xrtCoSleepUntil(xdeadline deadline) { return sleep_for(limit_until(d
 
 bool xrtCoWake(xcoro* coroutine) {
   if (!check_handle(coroutine)) return false;
-  lock_acquire(&coroutine->permit.lock);
-  bool parked = queue_claim(&coroutine->permit.parked, XWAIT_OK) != NULL;
-  coroutine->permit.registered -= parked;
-  coroutine->permit.stored = !parked;
-  lock_release(&coroutine->permit.lock);
-  if (parked) make_ready(coroutine);
+  xrt_wait_list* parked = &coroutine->permit.parked;
+  xrt_wakes wakes = {0};
+  lock_acquire(&parked->lock);
+  coroutine->permit.stored = !xrt_wait_list_claim(parked, XWAIT_OK, &wakes);
+  xrt_wait_list_unlock_and_wake(parked, wakes);
   return true;
 }
 
 static xwaitresult take_permit(xrt_limit limit) {
   if (!check_in_coroutine() || !limit_check(limit)) return XWAIT_ERROR;
   xcoro* self = running();
-  lock_acquire(&self->permit.lock);
-  if (self->permit.stored) {
-    self->permit.stored = false;
-    lock_release(&self->permit.lock);
-    return XWAIT_OK;
+  xrt_wait_list* parked = &self->permit.parked;
+  lock_acquire(&parked->lock);
+  if (!self->permit.stored) {
+    return xrt_wait_list_wait(parked, "park", limit, coroutine_caller(), describe_plainly);
   }
-  return xrt_wait_in(&self->permit.parked, &self->permit.lock, &self->permit.registered,
-                     own_waiter(describe_plainly, "park"), limit);
+  self->permit.stored = false;
+  lock_release(&parked->lock);
+  return XWAIT_OK;
 }
 
 xwaitresult xrtCoPark(void) { return take_permit(XRT_LIMIT_NONE); }
@@ -79,21 +72,20 @@ xwaitresult xrtCoParkFor(int64_t milliseconds) { return take_permit(limit_for(mi
 
 xwaitresult xrtCoParkUntil(xdeadline deadline) { return take_permit(limit_until(deadline)); }
 
-static bool describe_join(const void* target, size_t index, xrt_wait_info* info) {
-  *info = (xrt_wait_info){.operation = "join", .kind = XRT_WAITS_FOR_COROUTINE, .object = target};
-  return index == 0;
+static void describe_join(const void* target, xrt_writer* out) {
+  out->print(out, "join ");
+  describe_coroutine(target, out);
 }
 
 static bool closes_cycle(const xcoro* self, const xcoro* target) {
   // The first test keeps a long chain, built from either end, linear.
-  if (queue_is_empty(&self->joiners)) return target == self;
-  while (target != self && target->joining && waiter_is_armed(&target->task.waiter)) {
+  if (queue_is_empty(&self->joiners.queue)) return target == self;
+  while (target != self && target->joining && waiter_is_armed(&target->base.waiter)) {
     target = target->joining;
   }
   return target == self;
 }
 
-// The queue of joiners needs no lock: only the scheduler's thread touches it.
 static xwaitresult join(xcoro* target, xrt_limit limit) {
   if (!check_in_coroutine() || !check_handle(target) || !limit_check(limit)) return XWAIT_ERROR;
   xcoro* self = running();
@@ -102,16 +94,14 @@ static xwaitresult join(xcoro* target, xrt_limit limit) {
   }
   if (target->phase == XRT_FINISHED) return XWAIT_OK;
   if (closes_cycle(self, target)) return fail_wait(XERR_STATE, "the join would wait for itself");
-  xrt_waiter* waiter = own_waiter(describe_join, target);
-  xwaitresult result = xrt_waiter_arm(waiter, &limit);
-  if (result != XWAIT_OK) return result;
-  xrt_node node = {.waiter = waiter};
-  queue_append(&target->joiners, &node);
+  // A join that is cancelled comes back to the list, perhaps after the target's handle has died.
+  token_ref(&target->token);
   self->joining = target;
-  result = waiter_park(waiter, limit);
+  lock_acquire(&target->joiners.lock);
+  xwaitresult result =
+      xrt_wait_list_wait(&target->joiners, target, limit, coroutine_caller(), describe_join);
   self->joining = NULL;
-  // A target that has finished, and may be gone, has taken out even the nodes that lost.
-  if (node.linked) queue_remove(&target->joiners, &node);
+  xrt_token_unref(&target->token);
   return result;
 }
 

@@ -1,22 +1,7 @@
-// The lock covers `signaled`, `registered` and the queue. While the event is set, no armed waiter
-// is in the queue.
-
 #include "xrt/event/event.h"
 
+#include "xrt/event/internal/event.h"
 #include "xrt/wait/internal/alloc.h"
-#include "xrt/wait/internal/thread.h"
-
-#define ALIVE UINT32_C(0x78657674)
-
-typedef struct __attribute__((may_alias)) {
-  uint32_t magic;
-  xrt_lock lock;
-  bool manual_reset;
-  bool on_heap;
-  bool signaled;
-  uint32_t registered;
-  xrt_queue waiters;
-} xrt_event;
 
 _Static_assert(sizeof(xrt_event) <= sizeof(xevent), "the event outgrew its public storage");
 
@@ -29,18 +14,18 @@ static bool check_address(const xevent* event) {
 static xrt_event* enter(xevent* event) {
   if (!check_address(event)) return NULL;
   xrt_event* self = (xrt_event*)event;
-  if (self->magic != ALIVE) {
+  if (self->magic != XRT_EVENT_MAGIC) {
     fail(XERR_STATE, "the event is not initialized");
     return NULL;
   }
-  lock_acquire(&self->lock);
+  lock_acquire(&self->waiters.lock);
   return self;
 }
 
 bool xrtEventInit(xevent* event, bool manual_reset, bool signaled) {
   if (!check_address(event)) return false;
   *(xrt_event*)event =
-      (xrt_event){.magic = ALIVE, .manual_reset = manual_reset, .signaled = signaled};
+      (xrt_event){.magic = XRT_EVENT_MAGIC, .manual_reset = manual_reset, .signaled = signaled};
   return true;
 }
 
@@ -54,8 +39,8 @@ xevent* xrtEventCreate(bool manual_reset, bool signaled) {
 static bool retire(xevent* event, bool on_heap) {
   xrt_event* self = enter(event);
   if (!self) return false;
-  bool waited_on = self->registered != 0;
-  lock_release(&self->lock);
+  bool waited_on = !wait_list_is_idle(&self->waiters);
+  lock_release(&self->waiters.lock);
   if (waited_on) return fail(XERR_STATE, "the event still has a waiter");
   if (self->on_heap != on_heap) {
     return fail(XERR_STATE, "an event from Init needs Unit, and one from Create needs Destroy");
@@ -77,18 +62,12 @@ bool xrtEventSet(xevent* event) {
   if (!self) return false;
   xrt_wakes wakes = {0};
   if (self->manual_reset) {
-    self->registered -= (uint32_t)xrt_queue_claim_all(&self->waiters, XWAIT_OK, &wakes);
+    xrt_wait_list_claim_all(&self->waiters, XWAIT_OK, &wakes);
     self->signaled = true;
   } else {
-    xrt_node* node = queue_claim(&self->waiters, XWAIT_OK);
-    if (node) {
-      self->registered--;
-      wakes_add(&wakes, node);
-    }
-    self->signaled = !node;
+    self->signaled = !xrt_wait_list_claim(&self->waiters, XWAIT_OK, &wakes);
   }
-  lock_release(&self->lock);
-  xrt_wakes_deliver(wakes);
+  xrt_wait_list_unlock_and_wake(&self->waiters, wakes);
   return true;
 }
 
@@ -96,21 +75,18 @@ bool xrtEventReset(xevent* event) {
   xrt_event* self = enter(event);
   if (!self) return false;
   self->signaled = false;
-  lock_release(&self->lock);
+  lock_release(&self->waiters.lock);
   return true;
 }
 
 static xwaitresult wait_on(xevent* event, xrt_limit limit) {
   xrt_event* self = limit_check(limit) ? enter(event) : NULL;
   if (!self) return XWAIT_ERROR;
-  if (self->signaled) {
-    self->signaled = self->manual_reset;
-    lock_release(&self->lock);
-    return XWAIT_OK;
+  if (!event_take(self)) {
+    return xrt_wait_list_wait(&self->waiters, NULL, limit, thread_caller(NULL), NULL);
   }
-  xrt_waiter waiter;
-  thread_waiter_init(&waiter, &xrt_futex_parker, NULL);
-  return xrt_wait_in(&self->waiters, &self->lock, &self->registered, &waiter, limit);
+  lock_release(&self->waiters.lock);
+  return XWAIT_OK;
 }
 
 xwaitresult xrtEventTryWait(xevent* event) { return wait_on(event, XRT_LIMIT_TRY); }

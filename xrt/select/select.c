@@ -26,14 +26,14 @@ static xwaitresult event_park(xrt_waiter* waiter, xdeadline deadline) {
 }
 
 static void event_wake(xrt_waiter* waiter) {
-  if (!thread_finish(waiter)) xrtEventSet(event_of(waiter));
+  if (!thread_wake_if_spinning(waiter)) xrtEventSet(event_of(waiter));
 }
 
-xchannelselectresult xrt_select_on_thread(xrt_cases set, xrt_limit limit, xrt_interrupt* interrupt,
+xchannelselectresult xrt_select_on_thread(xrt_cases set, xrt_limit limit, xrt_cancel_flag* cancel,
                                           const xrt_policy* policy) {
   static const xrt_parker parker = {event_park, event_wake};
   selector self;
-  return xrt_select(set, limit, thread_waiter_init(&self.waiter, &parker, interrupt), policy);
+  return xrt_select(set, limit, thread_waiter_init(&self.waiter, &parker, cancel), policy);
 }
 
 static xchannelselectresult select_fairly(const xchannelcase* cases, size_t count,

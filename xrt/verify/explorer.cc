@@ -2,12 +2,15 @@
 
 #include "xrt/verify/explorer.h"
 
+#include <link.h>
+
 #include <cstring>
 #include <random>
 #include <sstream>
 #include <vector>
 
 #include "xrt/platform/internal/context.h"
+#include "xrt/verify/assertion.h"
 #include "xrt/verify/runtime.h"
 
 namespace xrt_verify {
@@ -19,6 +22,39 @@ namespace {
 constexpr size_t kStackSize = 256 << 10;
 constexpr int kTick = kMaxParties;  // The clock, as one more thing that can go next.
 constexpr int kMaxSteps = 100000;
+constexpr size_t kMaxThreadLocals = 1024;
+
+// All the program's thread-locals, so that each party can have a copy of the library's. Those start
+// as zeroes.
+struct ThreadLocals {
+  char* begin;
+  size_t size;
+  size_t initialized;  // The bytes at the start that are not zeroes.
+};
+
+ThreadLocals FindThreadLocals() {
+  ThreadLocals found = {};
+  auto visit = [](dl_phdr_info* program, size_t /*size*/, void* result) {
+    for (const auto* each = program->dlpi_phdr; each < program->dlpi_phdr + program->dlpi_phnum;
+         each++) {
+      if (each->p_type != PT_TLS) continue;
+      *static_cast<ThreadLocals*>(result) = {static_cast<char*>(program->dlpi_tls_data),
+                                             each->p_memsz, each->p_filesz};
+    }
+    return 1;
+  };
+  dl_iterate_phdr(visit, &found);
+  if (!found.begin || found.size > kMaxThreadLocals) abort();
+  return found;
+}
+
+const ThreadLocals kThreadLocals = FindThreadLocals();
+
+void Become(uint64_t party, uint64_t seed) {
+  memset(kThreadLocals.begin + kThreadLocals.initialized, 0,
+         kThreadLocals.size - kThreadLocals.initialized);
+  xrt_verify_become(party, seed);
+}
 
 // Makes the choices of one run: first those of `path`, then random ones or else the first option.
 class Chooser {
@@ -62,19 +98,19 @@ class Chooser {
 };
 
 struct Party {
-  enum { kReady, kAsleep, kNapping, kAwaitingQuiet, kEnded } state;
+  enum { kReady, kAsleep, kAwaitingChange, kAwaitingQuiet, kEnded } state;
   std::function<void()> body;
   void* context;
   const void* word;   // That it sleeps on.
-  uint32_t expected;  // A nap lasts while the word is this.
+  uint32_t expected;  // A brief wait lasts while the word is this.
   int64_t deadline;
   bool quiet;
-  char self[512];
+  char thread_locals[kMaxThreadLocals];
 };
 
 alignas(64) char stacks[kMaxParties][kStackSize];
 Party parties[kMaxParties];
-int party_count, steps, arriving;
+int party_count, steps, arriving, assertions_open;
 int64_t stamp, tick_stamp;
 void* main_context;
 uint64_t seed;
@@ -85,10 +121,8 @@ std::string failure;
 void SwitchTo(int next) {
   int self = running;
   if (next == self) return;
-  size_t size;
-  void* thread_local_state = xrt_verify_self(&size);
-  if (self >= 0) memcpy(parties[self].self, thread_local_state, size);
-  if (next >= 0) memcpy(thread_local_state, parties[next].self, size);
+  if (self >= 0) memcpy(parties[self].thread_locals, kThreadLocals.begin, kThreadLocals.size);
+  if (next >= 0) memcpy(kThreadLocals.begin, parties[next].thread_locals, kThreadLocals.size);
   running = -1;  // The portable switch is itself instrumented.
   arriving = next;
   xrt_context_switch(self < 0 ? &main_context : &parties[self].context,
@@ -104,9 +138,9 @@ void Tick() {
   }
 }
 
-void EndNaps() {
+void NoticeChanges() {
   for (Party* party = parties; party < parties + party_count; party++) {
-    if (party->state == Party::kNapping &&
+    if (party->state == Party::kAwaitingChange &&
         *static_cast<const uint32_t*>(party->word) != party->expected) {
       party->state = Party::kReady;
     }
@@ -116,7 +150,7 @@ void EndNaps() {
 // Lets any party run. `reads_clock` makes a tick matter even if nobody sleeps on a deadline.
 void Schedule(bool reads_clock) {
   if (++steps > kMaxSteps) Fail("livelock: the run does not end");
-  EndNaps();
+  NoticeChanges();
   for (;;) {
     int options[kMaxParties + 1], count = 0;
     bool stays = parties[running].state == Party::kReady, tick_matters = reads_clock;
@@ -140,7 +174,7 @@ void Schedule(bool reads_clock) {
 
 void PartyMain() {
   running = arriving;
-  xrt_verify_become(running, seed);
+  Become(running, seed);
   parties[running].body();
   Returned();
   parties[running].state = Party::kEnded;
@@ -159,7 +193,8 @@ void RunOnce(const Scenario& scenario, int preemptions, Report* report) {
     Join();
   });
   SwitchTo(0);
-  xrt_verify_become(kMaxParties, 0);
+  Become(kMaxParties, 0);
+  assertions_open = 0;
   report->runs++;
   if (failure.empty()) return;
   report->failure.swap(failure);
@@ -213,6 +248,7 @@ void Start(std::function<void()> body) {
                     0,
                     false,
                     {}};
+  memcpy(parties[child].thread_locals, kThreadLocals.begin, kThreadLocals.size);
   running = self;
   if (self >= 0) Order(self, child);
 }
@@ -259,7 +295,11 @@ void Quietly(const std::function<void()>& body) {
 void Returned() { CheckFramesUnused(__builtin_frame_address(0)); }
 
 void MaybePreempt() {
-  if (running >= 0 && !parties[running].quiet) Schedule(false);
+  if (running >= 0 && !parties[running].quiet && !assertions_open) Schedule(false);
+}
+
+bool IsAmongThreadLocals(uintptr_t address) {
+  return address - reinterpret_cast<uintptr_t>(kThreadLocals.begin) < kThreadLocals.size;
 }
 
 int StackOwner(const void* address, bool* dead) {
@@ -272,6 +312,13 @@ int StackOwner(const void* address, bool* dead) {
   *dead = owner != running &&
           (parties[owner].state == Party::kEnded || (top < sizeof stacks && offset < top));
   return owner;
+}
+
+extern "C" void xrt_verify_begin_assertion() { assertions_open++; }
+
+extern "C" void xrt_verify_end_assertion(int holds, const char* condition) {
+  assertions_open--;
+  if (!holds) Fail(std::string("assertion failed: ") + condition);
 }
 
 extern "C" int64_t xrt_verify_now() {
@@ -294,9 +341,9 @@ extern "C" bool xrt_verify_sleep(const void* word, uint32_t expected, int64_t de
   return false;
 }
 
-extern "C" void xrt_verify_nap(const void* word, uint32_t expected) {
+extern "C" void xrt_verify_sleep_until_changed(const void* word, uint32_t expected) {
   Party& self = parties[running];
-  self.state = Party::kNapping;
+  self.state = Party::kAwaitingChange;
   self.word = word;
   self.expected = expected;
   Schedule(false);

@@ -57,7 +57,7 @@ alignas(64) char heap[kHeapSize];
 bool freed[kHeapSize / kGranule];
 size_t heap_used;
 int live_blocks, maps_used;
-alignas(4096) char maps[kMaps][kMapSize];
+alignas(XRT_VERIFY_PAGE_SIZE) char maps[kMaps][kMapSize];
 
 void Merge(Clock* into, const Clock& from) {
   for (int i = 0; i < kMaxParties; i++) (*into)[i] = std::max((*into)[i], from[i]);
@@ -99,10 +99,8 @@ void Record(Word* word, Access access) {
 
 // The parties share a thread, but each would have these to itself.
 bool IsThreadLocal(uintptr_t address) {
-  static size_t size;
-  static auto self = reinterpret_cast<uintptr_t>(xrt_verify_self(&size));
   static auto exceptions = reinterpret_cast<uintptr_t>(abi::__cxa_get_globals());
-  return address - self < size || address - exceptions < 2 * sizeof(void*);
+  return IsAmongThreadLocals(address) || address - exceptions < 2 * sizeof(void*);
 }
 
 // Without `add`, the access is checked against the known words but leaves no new ones.

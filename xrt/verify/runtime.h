@@ -11,14 +11,15 @@
 extern "C" {
 #endif
 
-// From shim.c: the library's thread-local.
-void* xrt_verify_self(size_t* size);
+enum { XRT_VERIFY_PAGE_SIZE = 4096 };
+
+// From shim.c: gives the library the party's own number and random numbers.
 void xrt_verify_become(uint64_t party, uint64_t seed);
 
 // From explorer.cc.
 int64_t xrt_verify_now(void);
 bool xrt_verify_sleep(const void* word, uint32_t expected, int64_t deadline);
-void xrt_verify_nap(const void* word, uint32_t expected);
+void xrt_verify_sleep_until_changed(const void* word, uint32_t expected);
 void xrt_verify_wake(const void* word, int count);
 
 // From memory.cc.
@@ -33,6 +34,7 @@ namespace xrt_verify {
 // From explorer.cc.
 extern int running;  // The party, or -1.
 void MaybePreempt();
+bool IsAmongThreadLocals(uintptr_t address);
 // The party on whose own stack `address` lies, or -1. `*dead` says that no frame is there.
 int StackOwner(const void* address, bool* dead);
 

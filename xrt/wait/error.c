@@ -8,15 +8,6 @@
 
 #include "xrt/wait/internal/self.h"
 
-static xerror* own_error(void) { return xrt_self.task ? &xrt_self.task->error : &xrt_self.error; }
-
-void xrt_set_error(xerrkind kind, int code, const char* cause) {
-  xerror* error = own_error();
-  error->kind = kind;
-  error->code = code;
-  error->cause = cause;
-}
-
 const xerror* xrtGetError(void) {
   const xerror* error = own_error();
   return error->kind == XERR_NONE ? NULL : error;

@@ -60,7 +60,7 @@ void xrt_channel_drop_lost(xrt_channel* channel, const xrt_waiter* served) {
 XRT_NOINLINE size_t xrt_side_count(const xrt_side* side) {
   uint32_t seen = lock_peek(&side->lock);
   size_t moved = atomic_load(&side->moved);  // Pairs with ring_publish().
-  if ((seen & XRT_LOCK_NOTE) != moving_from(moved)) return moved;
+  if ((seen & XRT_LOCK_TAG_MASK) != moving_from(moved)) return moved;
   // If the lock has changed since, the noted item is in the count by now.
   return lock_peek(&side->lock) == seen ? moved + 1 : atomic_load(&side->moved);
 }
@@ -75,16 +75,13 @@ size_t xrt_channel_count(const xrt_channel* channel) {
   }
 }
 
-XRT_COLD bool xrt_channel_describe(const void* subject, size_t index, xrt_wait_info* info) {
+XRT_COLD void xrt_channel_describe(const void* subject, xrt_writer* out) {
   const xrt_side* side = subject;
   const xrt_channel* channel = side->direction == XRT_SEND
                                    ? container_of(side, xrt_channel, senders)
                                    : container_of(side, xrt_channel, receivers);
-  *info = (xrt_wait_info){.operation = side->direction == XRT_SEND ? "send on" : "receive on",
-                          .kind = XRT_WAITS_FOR_CHANNEL,
-                          .object = channel,
-                          .name = load_acquire(&channel->name),  // Pairs with xrtChannelSetName().
-                          .count = xrt_channel_count(channel),
-                          .capacity = channel->capacity};
-  return index == 0;
+  const char* name = load_acquire(&channel->name);  // Pairs with xrtChannelSetName().
+  out->print(out, "%s on channel ", side->direction == XRT_SEND ? "send" : "receive");
+  name ? out->print_name(out, name) : out->print(out, "%p", (const void*)channel);
+  out->print(out, " (%zu/%zu)", xrt_channel_count(channel), channel->capacity);
 }

@@ -20,8 +20,9 @@
 #define XRT_CHANNEL_INTERNAL_CHANNEL_H_
 
 #include "xrt/channel/channel.h"
+#include "xrt/wait/internal/caller.h"
 #include "xrt/wait/internal/error.h"
-#include "xrt/wait/internal/waiter.h"
+#include "xrt/wait/internal/sequence.h"
 
 // What kind of channel it is, so that a fast path needs one test. Anything else is no channel.
 enum {
@@ -93,6 +94,13 @@ XRT_INLINE xrt_side* side_of(xrt_channel* channel, xrt_direction direction) {
   return direction == XRT_SEND ? &channel->senders : &channel->receivers;
 }
 
+static const xrt_backoff_style XRT_BACKOFF_FOR_RING = {
+    XRT_SPIN_TIME, XRT_QUICK_CHECKS, XRT_CHECK_INTERVAL, true, true, false, 8};
+static const xrt_backoff_style XRT_BACKOFF_BRIEFLY = {
+    1000, XRT_QUICK_CHECKS, 0, false, false, false, 1};
+static const xrt_backoff_style XRT_BACKOFF_FOR_SEAT = {XRT_SPIN_TIME, 0,     45, false,
+                                                       false,         false, 1};
+
 // The checks set the last error when they fail.
 
 bool xrt_check_storage(const xchannel* storage);
@@ -140,7 +148,9 @@ XRT_INLINE bool channel_try_lock(xrt_channel* channel) {
 void xrt_channel_unlock(xrt_channel* channel);
 
 // The note on a side's lock while its count is about to go up by one from `moved`.
-XRT_INLINE uint32_t moving_from(size_t moved) { return 4 + moved % 2 * 4; }
+XRT_INLINE uint32_t moving_from(size_t moved) {
+  return moved % 2 ? XRT_LOCK_TAG_B : XRT_LOCK_TAG_A;
+}
 
 // The side's count, with the item that is noted as moving. Needs no lock.
 size_t xrt_side_count(const xrt_side* side);
@@ -163,7 +173,7 @@ void xrt_channel_drop_lost(xrt_channel* channel, const xrt_waiter* served);
 size_t xrt_channel_count(const xrt_channel* channel);
 
 // The xrt_describe of a wait whose subject is a side.
-bool xrt_channel_describe(const void* subject, size_t index, xrt_wait_info* info);
+void xrt_channel_describe(const void* subject, xrt_writer* out);
 
 // The constructors, for any item size that fits 32 bits.
 bool xrt_channel_init(xchannel* storage, size_t item_size, size_t capacity);

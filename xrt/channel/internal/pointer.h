@@ -18,8 +18,6 @@ xwaitresult xrt_pointer_move(xchannel* storage, void* operand, xrt_limit limit, 
 xwaitresult xrt_pointer_unlock_and_move(xrt_channel* channel, void* operand, xrt_limit limit,
                                         xrt_caller caller, xrt_direction direction, xrt_lock* lock);
 
-xwaitresult xrt_pointer_unlock_and_succeed(xrt_lock* lock);
-
 // With a narrow channel locked that has a slot, and no peer to serve: moves the pointer through the
 // slot, and if that was possible, unlocks.
 bool xrt_pointer_meet_slot(xrt_channel* channel, xrt_direction direction, void* own);
@@ -38,8 +36,10 @@ XRT_INLINE xwaitresult pointer_move(xchannel* storage, void* operand, xrt_limit 
     if (likely(channel->kind == XRT_WIDE_OF_POINTERS) && ring_note_one(channel, direction)) {
       void* item = operand;
       xrt_transfer transfer = {direction, sending ? (char*)&item : operand, sizeof item, 1, 0};
-      if (likely(ring_move_one(channel, transfer)))
-        return lock_release_quietly(lock) ? XWAIT_OK : xrt_pointer_unlock_and_succeed(lock);
+      if (likely(ring_move_one(channel, transfer))) {
+        lock_release(lock);
+        return XWAIT_OK;
+      }
       return xrt_pointer_unlock_and_move(channel, operand, limit, caller, direction, lock);
     }
     if (channel->kind == XRT_NARROW_OF_POINTERS) return meet(channel, operand, limit, caller);

@@ -16,7 +16,7 @@ xwaitresult xrt_seat_sit(xrt_channel* channel, xrt_transfer* transfer, xrt_backo
   _Atomic uint32_t* seat = &channel->hub.seats[direction];
   if (transfer->size != sizeof(void*) || transfer->count != 1 ||
       !queue_is_empty(&channel->hub.waiters[direction]) || load_acquire(seat) != XRT_SEAT_EMPTY ||
-      !xrt_backoff_pays()) {
+      !xrt_backoff_spinning_pays()) {
     return XWAIT_TIMEOUT;
   }
   if (direction == XRT_SEND) memcpy(seat_item(channel, XRT_SEND), transfer->data, sizeof(void*));
@@ -26,7 +26,7 @@ xwaitresult xrt_seat_sit(xrt_channel* channel, xrt_transfer* transfer, xrt_backo
   // The loads pair with seat_serve() and xrt_seats_close().
   uint32_t state;
   while ((state = load_acquire(seat)) == XRT_SEAT_WAITING &&
-         xrt_backoff_step(backoff, XRT_BACKOFF_SEAT)) {
+         xrt_backoff_step(backoff, &XRT_BACKOFF_FOR_SEAT)) {
   }
   if (state == XRT_SEAT_WAITING) {
     xrt_channel_lock(channel);
@@ -55,7 +55,7 @@ bool xrt_seats_clear(xrt_channel* channel) {
     for (uint32_t state; (state = load_acquire(seat)) != XRT_SEAT_EMPTY;) {
       if (state == XRT_SEAT_WAITING) return false;
       xrt_channel_unlock(channel);  // The sitter may be waiting for it, to get up.
-      if (!xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) xrt_futex_wait_briefly(seat, state);
+      if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER)) xrt_futex_wait_briefly(seat, state);
       xrt_channel_lock(channel);
     }
   }

@@ -85,7 +85,7 @@ static bool ring_is_current(xrt_channel* channel, const xrt_transfer* transfer) 
   const xrt_side* other = side_of(channel, opposite(transfer->direction));
   size_t noted = xrt_side_count(other);
   for (xrt_backoff backoff = {0}; load_relaxed(&other->moved) == noted - 1;) {
-    if (!xrt_backoff_step(&backoff, XRT_BACKOFF_GLANCE)) return false;
+    if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_BRIEFLY)) return false;
   }
   return true;
 }
@@ -112,13 +112,15 @@ static xwaitresult linger(xrt_channel* channel, xrt_transfer* transfer, xrt_limi
   const xrt_side* side = side_of(channel, transfer->direction);
   if (load_relaxed(&side->patient) &&
       load_relaxed(&side->limit) - load_relaxed(&side->moved) < transfer->count) {
-    xrt_backoff_hold(channel->capacity / transfer->count);
+    xrt_backoff_pause(100 + 4 * (int64_t)min_size(channel->capacity / transfer->count, 475),
+                      &XRT_BACKOFF_FOR_RING);
   }
   for (;;) {
     xwaitresult result = xrt_channel_attempt(channel, transfer, transfer->count > 1);
     if (result != XWAIT_TIMEOUT) return result;
     do {
-      if (!thread_lingers(waiter, limit, XRT_BACKOFF_RING)) return XWAIT_TIMEOUT;
+      if (!thread_keeps_spinning(waiter->cancel, limit, &waiter->backoff, &XRT_BACKOFF_FOR_RING))
+        return XWAIT_TIMEOUT;
     } while (!looks_ready(channel, transfer->direction));
   }
 }
@@ -127,11 +129,7 @@ static xwaitresult linger(xrt_channel* channel, xrt_transfer* transfer, xrt_limi
 // at an instant when nothing could move.
 static xwaitresult block(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
                          xrt_waiter* waiter, xrt_node* node) {
-  xwaitresult result = xrt_waiter_arm(waiter, &limit);
-  if (result == XWAIT_OK) register_transfer(channel, transfer, waiter, node);
-  xrt_channel_unlock(channel);
-  if (result != XWAIT_OK) return result;
-  return finish_transfer(channel, transfer, node, waiter_park(waiter, limit));
+  return channel_wait(channel, transfer, limit, waiter, node);
 }
 
 // Whether a call that has found no peer on a narrow channel goes straight to its seat. A sender in
@@ -145,13 +143,13 @@ static bool sits_at_once(const xrt_channel* channel, xrt_direction direction) {
 
 xwaitresult xrt_channel_transfer(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
                                  xrt_caller caller, xrt_wait_frame* frame, bool is_locked) {
-  bool is_thread = !is_coroutine(caller);
+  bool is_thread = !caller.coroutine;
   xrt_waiter* waiter = is_thread
-                           ? thread_waiter_init(&frame->thread, &xrt_futex_parker, caller.interrupt)
-                           : &xrt_self.task->waiter;
+                           ? thread_waiter_init(&frame->thread, &xrt_futex_parker, caller.cancel)
+                           : &xrt_self.coroutine->waiter;
   xwaitresult result;
   if (!is_locked) {
-    if (limit_is_try(limit) && !caller.interrupt)
+    if (limit_is_try(limit) && !caller.cancel && is_thread)
       return xrt_channel_attempt(channel, transfer, true);
     if (is_thread && !is_narrow(channel) &&
         (result = linger(channel, transfer, &limit, waiter)) != XWAIT_TIMEOUT)
@@ -162,7 +160,7 @@ xwaitresult xrt_channel_transfer(xrt_channel* channel, xrt_transfer* transfer, x
     if (!(is_locked && sits_at_once(channel, transfer->direction)) &&
         (result = exchange_and_unlock(channel, transfer)) != XWAIT_TIMEOUT)
       return result;
-    if (xrt_wait_verdict(waiter->interrupt, &limit) == XWAIT_OK &&
+    if (xrt_stop_reason(waiter->cancel, &limit) == XWAIT_OK &&
         (result = xrt_seat_sit(channel, transfer, &waiter->backoff)) != XWAIT_TIMEOUT)
       return result;
   }

@@ -5,7 +5,7 @@
 
 #include "xrt/channel/internal/ring.h"
 #include "xrt/channel/internal/seat.h"
-#include "xrt/wait/internal/thread.h"
+#include "xrt/wait/internal/caller.h"
 
 // With the channel locked: claims the oldest waiter in `direction`, for the caller to serve.
 //
@@ -98,6 +98,32 @@ XRT_INLINE xwaitresult finish_transfer(xrt_channel* channel, xrt_transfer* trans
     xrt_channel_unregister(channel, transfer->direction, node);
   }
   return outcome;
+}
+
+typedef struct {
+  xrt_channel* channel;
+  xrt_transfer* transfer;
+  xrt_node* node;
+} channel_waiting;
+static inline void step_unlock(void* wait) {
+  xrt_channel_unlock(((channel_waiting*)wait)->channel);
+}
+static inline void step_register(void* wait, xrt_waiter* waiter) {
+  channel_waiting* self = wait;
+  register_transfer(self->channel, self->transfer, waiter, self->node);
+  step_unlock(wait);
+}
+static inline void step_unregister(void* wait, xwaitresult outcome) {
+  channel_waiting* self = wait;
+  finish_transfer(self->channel, self->transfer, self->node, outcome);
+}
+
+// With the channel locked, and nothing to move.
+XRT_INLINE xwaitresult channel_wait(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
+                                    xrt_waiter* waiter, xrt_node* node) {
+  channel_waiting self = {channel, transfer, node};
+  return wait_sequence((xrt_wait_steps){step_unlock, step_register, step_unregister}, &self, waiter,
+                       limit);
 }
 
 // Room for a thread's waiter, laid out so that serving it takes the winner a single cache line.

@@ -17,16 +17,9 @@ XRT_INLINE xwaitresult coroutine_park(xrt_waiter* waiter, xdeadline deadline) {
     xrt_timer_start(&self->sched->timers, &self->timer, deadline);
   suspend(self);
   if (unlikely(self->timer.position)) xrt_timer_stop(&self->sched->timers, &self->timer);
-  return waiter_outcome(waiter);
+  return (xwaitresult)waiter->outcome;
 }
 
-// Wakes a waiter that is probably a coroutine's.
-XRT_INLINE void coroutine_wake(xrt_waiter* waiter) {
-  if (likely(waiter->is_coroutine)) {
-    make_ready(coroutine_of(waiter));
-  } else {
-    waiter_wake(waiter);
-  }
-}
+XRT_INLINE void coroutine_wake(xrt_waiter* waiter) { make_ready(coroutine_of(waiter)); }
 
 #endif  // XRT_COSCHED_INTERNAL_PARK_H_

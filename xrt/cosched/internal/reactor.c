@@ -37,6 +37,9 @@ struct xrt_reactor {
   bool has_strays;  // The poller may report a descriptor that was closed behind its back.
 };
 
+// Those of all this thread's schedulers.
+static _Thread_local xrt_reactor* reactors XRT_TLS_MODEL;
+
 static void ring(xrt_reactor* self) { xrt_poller_notify(self->poller); }
 
 // From here on somebody else's loop sleeps in our stead, so senders must ring for it. Mail is
@@ -59,23 +62,19 @@ static unsigned interests_of(const slot* entry) {
          (entry->calls[XRT_WRITE] ? entry->calls[XRT_WRITE]->interests : 0);
 }
 
-static void end_wait(const xrt_fd_call* call, xwaitresult outcome) {
-  if (waiter_claim(call->waiter, outcome)) waiter_wake(call->waiter);
-}
-
 static void signal_calls(slot* entry, unsigned ready, bool still_armed) {
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
     xrt_fd_call* call = entry->calls[each];
     if (!call || !(call->interests & ready)) continue;
     if (!still_armed || !(call->interests & XRT_EDGE_TRIGGERED)) call->interests = 0;
     call->was_signalled = true;
-    end_wait(call, XWAIT_OK);
+    xrt_wait_list_wake_all(&call->readiness, XWAIT_OK);
   }
 }
 
 static xwaitresult verdict_of(const xrt_fd_call* call) {
   xrt_limit limit = limit_until(call->deadline);
-  return xrt_wait_verdict(call->waiter->interrupt, &limit);
+  return xrt_stop_reason(call->waiter->cancel, &limit);
 }
 
 static bool is_stopped(const xrt_fd_call* call) { return verdict_of(call) != XWAIT_OK; }
@@ -141,7 +140,7 @@ static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
 }
 
 static void destroy(xrt_reactor* self) {
-  xrt_reactor** link = &xrt_self.reactors;
+  xrt_reactor** link = &reactors;
   while (*link != self) link = &(*link)->next;
   *link = self->next;
   xrt_poller_destroy(self->poller);
@@ -160,14 +159,14 @@ static xrt_reactor* reactor_of(xcosched* sched) {
   xrt_reactor* self = xrt_alloc(sizeof *self, "out of memory for a reactor");
   if (!self) return NULL;
   *self = (xrt_reactor){.sched = sched,
-                        .next = xrt_self.reactors,
+                        .next = reactors,
                         .poller = xrt_poller_create((xrt_heap){resize_for_poller, xrt_free})};
   if (!self->poller) {
     xrt_free(self);
     return NULL;
   }
   sched->reactor_ops = &ops;
-  return xrt_self.reactors = sched->reactor = self;
+  return reactors = sched->reactor = self;
 }
 
 // Returns 0 or an errno value.
@@ -202,7 +201,7 @@ static slot* slot_of(xrt_reactor* self, int fd) {
 
 // The running scheduler's call that has `fd` in this direction, or NULL.
 static xrt_fd_call* call_on(int fd, xrt_interest interest) {
-  const xrt_reactor* self = xrt_self.sched->reactor;
+  const xrt_reactor* self = xrt_running_sched->reactor;
   return self && (size_t)fd < self->slot_count ? self->slots[fd].calls[interest] : NULL;
 }
 
@@ -217,7 +216,7 @@ static bool displace(xrt_fd_call* other) {
                 "another coroutine already waits for this descriptor in this direction");
   }
   if (stops) other->state = XRT_CALL_EVICTED;
-  vacate(&xrt_self.sched->reactor->slots[other->fd], other);
+  vacate(&xrt_running_sched->reactor->slots[other->fd], other);
   return true;
 }
 
@@ -225,7 +224,7 @@ bool xrt_reactor_admit_write(int fd) {
   xrt_fd_call* other = call_on(fd, XRT_WRITE);
   if (!other || !other->is_write) return true;
   if (!displace(other)) return false;
-  update(xrt_self.sched->reactor, fd);
+  update(xrt_running_sched->reactor, fd);
   return true;
 }
 
@@ -252,28 +251,24 @@ static int watch(xrt_reactor* self, xrt_fd_call* call) {
 // lack of a poller could never tell that it is deadlocked.
 static bool can_nap_instead(int error) {
   bool is_shortage = error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOSPC;
-  return error == ENOTSUP || (is_shortage && !is_simulated(xrt_self.sched));
+  return error == ENOTSUP || (is_shortage && !is_simulated(xrt_running_sched));
 }
 
-static bool describe(const void* subject, size_t index, xrt_wait_info* info) {
+static void describe(const void* subject, xrt_writer* out) {
   const xrt_fd_call* call = subject;
-  *info = (xrt_wait_info){.operation = call->interest == XRT_READ ? "read from" : "write to",
-                          .kind = XRT_WAITS_FOR_DESCRIPTOR,
-                          .descriptor = call->fd};
-  return index == 0;
+  out->print(out, "%s descriptor %d", call->interest == XRT_READ ? "read from" : "write to",
+             call->fd);
 }
 
 static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_call_state state,
                         xrt_limit limit) {
-  xrt_waiter* waiter = call->waiter;
-  waiter->describe = describe;
-  waiter->subject = call;
   call->state = state;
   call->was_signalled = false;
   uint32_t closes = self->slots[call->fd].closes;
   self->waits += state == XRT_CALL_WATCHED;
-  xwaitresult result = xrt_waiter_arm(waiter, &limit);
-  if (result == XWAIT_OK) result = waiter_park(waiter, limit);
+  lock_acquire(&call->readiness.lock);
+  xwaitresult result =
+      xrt_wait_list_wait(&call->readiness, call, limit, coroutine_caller(), describe);
   self->waits -= state == XRT_CALL_WATCHED;
   if (self->slots[call->fd].closes != closes) return XWAIT_CLOSED;  // Even if it was ready first.
 
@@ -295,11 +290,11 @@ static xwaitresult take_nap(xrt_reactor* self, xrt_fd_call* call, xrt_limit limi
 }
 
 xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap) {
-  xrt_waiter* waiter = &xrt_self.task->waiter;
+  xrt_waiter* waiter = &xrt_self.coroutine->waiter;
   xrt_limit limit = limit_until(call->deadline);
-  xwaitresult result = xrt_wait_verdict(waiter->interrupt, &limit);
+  xwaitresult result = xrt_stop_reason(waiter->cancel, &limit);
   if (result != XWAIT_OK) return result;
-  xrt_reactor* self = reactor_of(xrt_self.sched);
+  xrt_reactor* self = reactor_of(xrt_running_sched);
   slot* entry = self ? slot_of(self, call->fd) : NULL;
   if (!entry) return XWAIT_ERROR;
   xrt_fd_call* other = entry->calls[call->interest];
@@ -321,27 +316,27 @@ xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap) {
 void xrt_reactor_finish(xrt_fd_call* call) {
   if (!call->waiter) return;
   int saved = errno;
-  xrt_reactor* self = xrt_self.sched->reactor;
+  xrt_reactor* self = xrt_running_sched->reactor;
   if (call_on(call->fd, call->interest) == call) vacate(&self->slots[call->fd], call);
   update(self, call->fd);
   errno = saved;
 }
 
 void xrt_reactor_note_accept(void) {
-  xerror before = xrt_self.task->error;
-  xrt_reactor* self = reactor_of(xrt_self.sched);
+  xerror before = xrt_self.coroutine->error;
+  xrt_reactor* self = reactor_of(xrt_running_sched);
   if (self && self->accepts < CROWD) self->accepts++;
   if (self && self->accepts == CROWD) open_poller(self);
-  xrt_self.task->error = before;
+  xrt_self.coroutine->error = before;
 }
 
 void xrt_reactors_close(int fd) {
-  for (xrt_reactor* self = xrt_self.reactors; self; self = self->next) {
+  for (xrt_reactor* self = reactors; self; self = self->next) {
     if ((size_t)fd >= self->slot_count) continue;
     slot* entry = &self->slots[fd];
     entry->closes++;
     for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
-      if (entry->calls[each]) end_wait(entry->calls[each], XWAIT_CLOSED);
+      if (entry->calls[each]) xrt_wait_list_wake_all(&entry->calls[each]->readiness, XWAIT_CLOSED);
       entry->calls[each] = NULL;
     }
     update(self, fd);
@@ -363,6 +358,6 @@ int xrt_reactor_share(xcosched* sched) {
     return -1;
   }
   self->shared = true;
-  if (xrt_self.sched != sched) leave(self);
+  if (xrt_running_sched != sched) leave(self);
   return fd;
 }

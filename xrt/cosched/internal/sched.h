@@ -15,6 +15,7 @@
 #include "xrt/cosched/internal/fiber.h"
 #include "xrt/cosched/internal/stacks.h"
 #include "xrt/cosched/internal/timers.h"
+#include "xrt/wait/internal/wait_list.h"
 
 enum { XRT_MAX_POSTS = 1024 };
 
@@ -33,18 +34,16 @@ struct xcoro {
   void* value;  // The argument, and then the result.
   xrt_stack* stack;
   const char* name;
-  uint64_t number;  // Counts the scheduler's spawns.
-  xrt_queue joiners;
-  xcoro* joining;  // Meaningful while its waiter is armed.
+  uint64_t number;        // Counts the scheduler's spawns.
+  xrt_wait_list joiners;  // Each holds a reference to the token, which keeps this record alive.
+  xcoro* joining;         // Meaningful while its waiter is armed.
 
   struct {
-    xrt_lock lock;
+    xrt_wait_list parked;  // Its lock covers `stored`.
     bool stored;
-    uint32_t registered;
-    xrt_queue parked;
   } permit;
 
-  xrt_task task;
+  xrt_coroutine_base base;
 
   xrt_link link;          // In the mailbox's `records`.
   xcoro* next_to_cancel;  // Belongs to the first xrtCoSchedClose().
@@ -140,14 +139,17 @@ struct xcosched {
   xrt_mailbox mailbox;
 };
 
+// The scheduler whose loop this thread is in, or NULL.
+extern _Thread_local xcosched* xrt_running_sched XRT_TLS_MODEL;
+
 extern const xrt_parker xrt_coroutine_parker;
 
 XRT_INLINE xcoro* coroutine_of(xrt_waiter* waiter) {
-  return container_of(waiter, xcoro, task.waiter);
+  return container_of(waiter, xcoro, base.waiter);
 }
 
 // Inside a coroutine only.
-XRT_INLINE xcoro* running(void) { return container_of(xrt_self.task, xcoro, task); }
+XRT_INLINE xcoro* running(void) { return container_of(xrt_self.coroutine, xcoro, base); }
 
 // Sets the last error unless the calling thread owns `sched`.
 XRT_INLINE bool check_owner(const xcosched* sched) {
@@ -158,6 +160,12 @@ XRT_INLINE bool check_owner(const xcosched* sched) {
 
 XRT_INLINE bool check_handle(const xcoro* coroutine) {
   return coroutine || fail(XERR_ARGUMENT, "the coroutine is null");
+}
+
+// As in `#2 "worker"`.
+XRT_INLINE void describe_coroutine(const xcoro* coroutine, xrt_writer* out) {
+  out->print(out, "#%llu%s", (unsigned long long)coroutine->number, coroutine->name ? " " : "");
+  if (coroutine->name) out->print_name(out, coroutine->name);
 }
 
 XRT_INLINE void run_queue_push(xrt_run_queue* queue, xcoro* coroutine) {
@@ -194,7 +202,7 @@ bool xrt_mailbox_collect(xcosched* sched);
 
 // Any thread.
 XRT_INLINE void make_ready(xcoro* coroutine) {
-  if (likely(coroutine->sched == xrt_self.sched)) {
+  if (likely(coroutine->sched == xrt_running_sched)) {
     run_queue_push(&coroutine->sched->ready, coroutine);
   } else {
     xrt_mailbox_wake(coroutine);
@@ -215,7 +223,7 @@ XRT_INLINE xcoro* successor(xcosched* sched) {
 XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_good) {
   xrt_exceptions* live = sched->cxx.runtime.exceptions;
   if (unlikely(!to)) sched->returned = from;
-  xrt_self.task = likely(to) ? &to->task : NULL;
+  xrt_self.coroutine = likely(to) ? &to->base : NULL;
   fiber_switch(from, likely(to) ? &to->fiber : &sched->loop, live, for_good);
 }
 

@@ -3,15 +3,15 @@
 #include "xrt/platform/internal/socket.h"
 
 void xrt_sim_tcp_send_at_once(int fd) {
-  if (xrt_socket_send_at_once(fd)) xrt_self.sched->simulation.tcp.has_sent = true;
+  if (xrt_socket_send_at_once(fd)) xrt_running_sched->simulation.tcp.has_sent = true;
 }
 
-void xrt_sim_tcp_note_accept(void) { xrt_self.sched->simulation.tcp.has_accepted = true; }
+void xrt_sim_tcp_note_accept(void) { xrt_running_sched->simulation.tcp.has_accepted = true; }
 
 xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool nap) {
   // Acknowledging now releases what the peer holds back, however that was written.
   if (!xrt_socket_acknowledge_at_once(call->fd)) return xrt_reactor_wait(call, nap);
-  xrt_simulated_tcp* tcp = &xrt_self.sched->simulation.tcp;
+  xrt_simulated_tcp* tcp = &xrt_running_sched->simulation.tcp;
   size_t is_connect = call->interest == XRT_WRITE && !xrt_socket_has_peer(call->fd);
   tcp->has_sent = true;
   tcp->waits++;

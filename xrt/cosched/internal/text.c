@@ -5,7 +5,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-void xrt_text_add(xrt_text* text, const char* format, ...) {
+__attribute__((format(printf, 2, 3))) static void print(xrt_writer* out, const char* format, ...) {
+  xrt_text* text = (xrt_text*)out;
   size_t room = text->length < text->capacity ? text->capacity - text->length : 0;
   va_list arguments;
   va_start(arguments, format);
@@ -37,16 +38,20 @@ static int printable_length(const unsigned char* next) {
   return is_valid && !is_control(code) ? length : 0;
 }
 
-void xrt_text_add_quoted(xrt_text* text, const char* name) {
-  xrt_text_add(text, "\"");
+static void print_name(xrt_writer* out, const char* name) {
+  print(out, "\"");
   while (*name) {
     int length = printable_length((const unsigned char*)name);
     if (length == 0) {
-      xrt_text_add(text, "\\x%02x", (unsigned char)*name++);
+      print(out, "\\x%02x", (unsigned char)*name++);
     } else {
-      xrt_text_add(text, "%s%.*s", *name == '"' || *name == '\\' ? "\\" : "", length, name);
+      print(out, "%s%.*s", *name == '"' || *name == '\\' ? "\\" : "", length, name);
       name += length;
     }
   }
-  xrt_text_add(text, "\"");
+  print(out, "\"");
+}
+
+xrt_text xrt_text_in(char* buffer, size_t capacity) {
+  return (xrt_text){{print, print_name}, buffer, capacity, 0};
 }

@@ -5,17 +5,18 @@
 
 #include <stddef.h>
 
+#include "xrt/wait/internal/describe.h"
+
 typedef struct {
+  xrt_writer writer;
   char* buffer;
   size_t capacity;
   size_t length;  // Counts on past the capacity. The text is whole only while this is less.
 } xrt_text;
 
-void xrt_text_add(xrt_text* text, const char* format, ...) __attribute__((format(printf, 2, 3)));
-
-// Adds a user's name in double quotes. UTF-8 stays readable. Whatever could steer a terminal, or
+// An empty text. Its writer keeps a name's UTF-8 readable. Whatever could steer a terminal, or
 // break or reorder the line, is written as \xNN for each byte, and so is anything that is not
 // UTF-8.
-void xrt_text_add_quoted(xrt_text* text, const char* name);
+xrt_text xrt_text_in(char* buffer, size_t capacity);
 
 #endif  // XRT_COSCHED_INTERNAL_TEXT_H_

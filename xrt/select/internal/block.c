@@ -18,6 +18,10 @@ typedef struct {
   xrt_cases set;
   entry* entries;  // In the order of registering.
   size_t entry_count;
+  xrt_lock_set locks;
+  const xrt_policy* policy;
+  xrt_waiter* waiter;
+  xrt_choice choice;
 } registration;
 
 static void shuffle(entry* entries, size_t count) {
@@ -51,16 +55,17 @@ static void register_all(registration* self, size_t channel_count, xrt_waiter* w
   }
 }
 
-static bool describe(const void* subject, size_t index, xrt_wait_info* info) {
+static void describe(const void* subject, xrt_writer* out) {
   const xrt_cases* set = subject;
-  if (index >= set->count) return false;
-  const xchannelcase* option = &set->cases[index];
-  if (case_is_none(option)) {
-    *info = (xrt_wait_info){.operation = "nothing"};
-  } else {
-    xrt_channel_describe(side_of(case_channel(option), case_direction(option)), 0, info);
+  for (size_t i = 0; i < set->count; i++) {
+    const xchannelcase* option = &set->cases[i];
+    out->print(out, "%s", i > 0 ? ", " : set->count > 1 ? "select: " : "");
+    if (case_is_none(option)) {
+      out->print(out, "nothing");
+    } else {
+      xrt_channel_describe(side_of(case_channel(option), case_direction(option)), out);
+    }
   }
-  return true;
 }
 
 // Takes back the nodes that lost, and says which case won. The winner's channel may be gone by now:
@@ -80,25 +85,37 @@ static xrt_choice finish(registration* self, xwaitresult outcome, const xrt_wait
   return (xrt_choice){outcome, (uint32_t)(winner->option - self->set.cases)};
 }
 
+static void unlock(void* wait) { xrt_lock_set_release(&((registration*)wait)->locks); }
+
+static void register_and_unlock(void* wait, xrt_waiter* waiter) {
+  registration* self = wait;
+  register_all(self, self->locks.count, waiter, self->policy);
+  unlock(self);
+}
+
+static void unregister(void* wait, xwaitresult outcome) {
+  registration* self = wait;
+  self->choice = finish(self, outcome, self->waiter);
+}
+
 static xrt_choice wait_for_any(registration* self, xrt_limit limit, xrt_waiter* waiter,
                                const xrt_policy* policy) {
-  xrt_lock_set locks = {0};
   xrt_wakes wakes = {0};
-  xrt_lock_set_add_all(&locks, self->set);
-  xrt_choice choice = policy->choose_locked(self->set, &wakes);
-  bool must_wait = choice.outcome == XWAIT_TIMEOUT &&
-                   (choice.outcome = xrt_waiter_arm(waiter, &limit)) == XWAIT_OK;
-  if (must_wait) register_all(self, locks.count, waiter, policy);
-  xrt_lock_set_release(&locks);
-  if (!must_wait) {
+  xrt_lock_set_add_all(&self->locks, self->set);
+  self->choice = policy->choose_locked(self->set, &wakes);
+  if (self->choice.outcome != XWAIT_TIMEOUT) {
+    unlock(self);
     xrt_wakes_deliver(wakes);
-    return choice;
+    return self->choice;
   }
+  self->policy = policy;
+  self->waiter = waiter;
   waiter->describe = describe;
   waiter->subject = &self->set;
-  xwaitresult outcome = waiter_park(waiter, limit);
+  self->choice.outcome =
+      wait_sequence((xrt_wait_steps){unlock, register_and_unlock, unregister}, self, waiter, limit);
   waiter->subject = NULL;  // A coroutine's waiter outlives this call.
-  return finish(self, outcome, waiter);
+  return self->choice;
 }
 
 static xrt_choice block(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
@@ -116,22 +133,23 @@ static xrt_choice block(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
 }
 
 // A rendezvous peer may be waiting for us to register, so a select that has one only glances.
-static xrt_backoff_kind backoff_kind(xrt_cases set) {
+static const xrt_backoff_style* backoff_kind(xrt_cases set) {
   for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
-    if (!case_is_none(option) && case_channel(option)->capacity == 0) return XRT_BACKOFF_GLANCE;
+    if (!case_is_none(option) && case_channel(option)->capacity == 0) return &XRT_BACKOFF_BRIEFLY;
   }
-  return XRT_BACKOFF_RING;
+  return &XRT_BACKOFF_FOR_RING;
 }
 
 static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                             const xrt_policy* policy) {
   if (!waiter->is_coroutine) {
-    for (xrt_backoff_kind kind = backoff_kind(set); thread_lingers(waiter, &limit, kind);) {
+    for (const xrt_backoff_style* style = backoff_kind(set);
+         thread_keeps_spinning(waiter->cancel, &limit, &waiter->backoff, style);) {
       xrt_choice choice = policy->choose(set, false);
       if (choice.outcome != XWAIT_TIMEOUT) return choice;
     }
   }
-  xwaitresult verdict = xrt_wait_verdict(waiter->interrupt, &limit);
+  xwaitresult verdict = xrt_stop_reason(waiter->cancel, &limit);
   if (verdict == XWAIT_OK) return block(set, limit, waiter, policy);
   // The verdict holds from now on, so it stands if at any later instant nothing is ready.
   xrt_choice choice = policy->choose(set, true);
@@ -142,7 +160,7 @@ static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_
 xchannelselectresult xrt_select(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                 const xrt_policy* policy) {
   if (!xrt_check_cases(set) || !limit_check(limit)) return XRT_SELECT_FAILED;
-  bool is_try = limit_is_try(limit) && !waiter->interrupt;
+  bool is_try = limit_is_try(limit) && !waiter->cancel;
   xrt_choice choice = policy->choose(set, is_try);
   if (choice.outcome == XWAIT_TIMEOUT && !is_try) choice = choose_later(set, limit, waiter, policy);
   return select_result(choice);

@@ -5,7 +5,7 @@
 
 #include "xrt/select/internal/engine.h"
 
-xchannelselectresult xrt_select_on_thread(xrt_cases set, xrt_limit limit, xrt_interrupt* interrupt,
+xchannelselectresult xrt_select_on_thread(xrt_cases set, xrt_limit limit, xrt_cancel_flag* cancel,
                                           const xrt_policy* policy);
 
 #endif  // XRT_SELECT_INTERNAL_THREAD_H_

@@ -3,7 +3,10 @@
 #ifndef XRT_WAIT_INTERNAL_ALLOC_H_
 #define XRT_WAIT_INTERNAL_ALLOC_H_
 
-#include <stddef.h>
+#include "xrt/wait/wait.h"
+
+// Returns false once the library has allocated.
+bool xrt_set_allocator(const xallocator* allocator);
 
 // As realloc, for a size above 0. On failure it sets XERR_MEMORY with the literal `cause`.
 void* xrt_realloc(void* block, size_t size, const char* cause);

@@ -3,22 +3,39 @@
 #ifndef XRT_WAIT_INTERNAL_BACKOFF_H_
 #define XRT_WAIT_INTERNAL_BACKOFF_H_
 
-#include "xrt/platform/internal/atomics.h"
-#include "xrt/wait/wait.h"
+#include "xrt/platform/internal/base.h"
 
-// What the thread looks at between steps.
-typedef enum {
-  XRT_BACKOFF_RING,     // A count that the other side keeps writing: each look slows it down.
-  XRT_BACKOFF_HANDOFF,  // A word that is written once, to end the wait: looking is free.
-  XRT_BACKOFF_SEAT,     // A seat, whose line the peer needs until it sits down too. Never yields.
-  XRT_BACKOFF_GLANCE,   // A queue in which the peer would be, unless it glances too. Never yields.
-  XRT_BACKOFF_LOCK,     // A lock.
-} xrt_backoff_kind;
+// How one kind of wait backs off, which depends on what its checks cost the peer. Times are in
+// nanoseconds, because a pause instruction takes from 3 to 50 depending on the processor.
+typedef struct {
+  uint16_t spin_time;    // How long it spins, after the quick checks.
+  uint8_t quick_checks;  // Those that are one pause apart, before the clock is read at all.
+  uint8_t interval;      // Between the later checks.
+  bool interval_grows;   // By the time spent so far.
+  bool yields;           // After spinning.
+  bool ignores_history;  // Its length says nothing of how far apart messages are, or the reverse.
+  uint8_t weight;        // For how many messages it stands, as a sign of activity. At least 1.
+} xrt_backoff_style;
+
+enum { XRT_SPIN_TIME = 2000, XRT_QUICK_CHECKS = 8, XRT_CHECK_INTERVAL = 100 };
+
+// For a word that is written once, to end the wait: checking it is free.
+static const xrt_backoff_style XRT_BACKOFF_FOR_WAKE = {
+    .spin_time = XRT_SPIN_TIME, .quick_checks = XRT_QUICK_CHECKS, .yields = true, .weight = 1};
+
+// For another thread to finish a few instructions, as when it holds a lock.
+static const xrt_backoff_style XRT_BACKOFF_FOR_HOLDER = {.spin_time = XRT_SPIN_TIME,
+                                                         .quick_checks = XRT_QUICK_CHECKS,
+                                                         .interval = XRT_CHECK_INTERVAL,
+                                                         .interval_grows = true,
+                                                         .yields = true,
+                                                         .ignores_history = true,
+                                                         .weight = 1};
 
 // The progress of one wait. Starts as zeroes.
 typedef struct {
-  xdeadline since;  // On the real clock.
-  uint16_t glances;
+  int64_t since;  // On the real clock.
+  uint16_t quick_checks;
   uint16_t yields;
   bool begun;
   bool persists;
@@ -26,30 +43,19 @@ typedef struct {
   bool skips_yielding;
 } xrt_backoff;
 
-// What a thread has learned from its earlier waits. Starts as zeroes.
-typedef struct {
-  xdeadline no_yield_until;
-  uint16_t waits;
-  uint8_t strikes;
-  uint8_t sleeps;       // Waits in a row that ended in one.
-  uint8_t long_sleeps;  // The same, up to 2.
-  bool has_company;     // Another processor may be running a peer.
-  uint8_t outspun;      // Waits in a row that spinning did not see out, from one that yielded.
-  bool has_yielded;     // Since its last wait began.
-  bool has_slept;       // The same.
-  bool has_roused;      // Since then it has woken a sleeper; the waker sets this.
-} xrt_habits;
-
 // Lets a little time pass and returns true, or returns false at once when it is time to sleep.
-bool xrt_backoff_step(xrt_backoff* backoff, xrt_backoff_kind kind);
+bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style);
 
 // Whether spinning is likely to see a wait out.
-bool xrt_backoff_pays(void);
+bool xrt_backoff_spinning_pays(void);
 
-// Pauses for about as long as a streaming peer needs for a fair part of a ring of `slots`.
-void xrt_backoff_hold(size_t slots);
+// Spins for `nanoseconds`, if spinning pays. It counts as a wait in that style.
+void xrt_backoff_pause(int64_t nanoseconds, const xrt_backoff_style* style);
 
 // Reports that the thread slept from `since`, on the real clock, until now.
-void xrt_backoff_slept(xdeadline since);
+void xrt_backoff_report_sleep(int64_t since);
+
+// Reports that the thread has woken a sleeper.
+void xrt_backoff_report_wake(void);
 
 #endif  // XRT_WAIT_INTERNAL_BACKOFF_H_

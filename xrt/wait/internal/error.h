@@ -5,17 +5,19 @@
 
 #include <errno.h>
 
-#include "xrt/platform/internal/atomics.h"
+#include "xrt/platform/internal/base.h"
 #include "xrt/wait/wait.h"
+
+enum { XRT_ERROR_TEXT_SIZE = 96 };
 
 struct xerror {
   xerrkind kind;
   int code;  // An errno value, or 0.
   const char* cause;
-  char text[96];  // Where xrtErrorMessage() joins `cause` and `code`.
+  char text[XRT_ERROR_TEXT_SIZE];  // Where xrtErrorMessage() joins `cause` and `code`.
 };
 
-void xrt_set_error(xerrkind kind, int code, const char* cause);
+XRT_COLD void xrt_set_error(xerrkind kind, int code, const char* cause);
 
 // Sets the last error and returns false.
 XRT_INLINE bool fail(xerrkind kind, const char* cause) {

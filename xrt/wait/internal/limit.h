@@ -14,15 +14,25 @@
 _Static_assert(XRT_NEVER == XRT_DEADLINE_NEVER, "deadlines go to the platform layer as they are");
 
 typedef struct {
-  int64_t value;  // From 0 up, a deadline; -1, invalid; below, the complement of the milliseconds.
+  // From 0 up, a deadline. Below XRT_BAD_TIMEOUT, the complement of a number of milliseconds.
+  int64_t value;
 } xrt_limit;
+
+enum { XRT_BAD_TIMEOUT = -1 };
 
 #define XRT_LIMIT_NONE ((xrt_limit){XRT_DEADLINE_NEVER})
 #define XRT_LIMIT_TRY ((xrt_limit){0})
 
+// The time on the thread's clock, which is virtual in a simulation.
+xdeadline xrt_now(void);
+
+// The time `milliseconds` later, which are not negative, or never if that is too large.
+xdeadline xrt_deadline_after(int64_t milliseconds);
+
 XRT_INLINE xrt_limit limit_for(int64_t milliseconds) {
   if (milliseconds == XRT_WAIT_FOREVER) return XRT_LIMIT_NONE;
-  return (xrt_limit){milliseconds > 0 ? ~milliseconds : milliseconds == 0 ? 0 : -1};
+  if (milliseconds == 0) return XRT_LIMIT_TRY;
+  return (xrt_limit){milliseconds > 0 ? ~milliseconds : XRT_BAD_TIMEOUT};
 }
 
 XRT_INLINE xrt_limit limit_until(xdeadline deadline) {
@@ -32,7 +42,7 @@ XRT_INLINE xrt_limit limit_until(xdeadline deadline) {
 
 XRT_INLINE bool limit_is_try(xrt_limit limit) { return limit.value == 0; }
 
-XRT_INLINE bool limit_is_valid(xrt_limit limit) { return likely(limit.value != -1); }
+XRT_INLINE bool limit_is_valid(xrt_limit limit) { return likely(limit.value != XRT_BAD_TIMEOUT); }
 
 // Sets the last error if `limit` came from a bad timeout.
 XRT_INLINE bool limit_check(xrt_limit limit) {
@@ -42,8 +52,8 @@ XRT_INLINE bool limit_check(xrt_limit limit) {
 // Turns `*limit` into a deadline, if it is not one yet, and says whether that has passed.
 XRT_INLINE bool limit_passed(xrt_limit* limit) {
   if (likely(limit->value == XRT_DEADLINE_NEVER)) return false;
-  if (limit->value >= 0) return limit->value == 0 || limit->value <= xrtMonotonicNow();
-  limit->value = xrtDeadlineAfter(~limit->value);
+  if (limit->value >= 0) return limit->value == 0 || limit->value <= xrt_now();
+  limit->value = xrt_deadline_after(~limit->value);
   return false;
 }
 

@@ -3,7 +3,7 @@
 #ifndef XRT_WAIT_INTERNAL_LIST_H_
 #define XRT_WAIT_INTERNAL_LIST_H_
 
-#include "xrt/platform/internal/atomics.h"
+#include "xrt/platform/internal/base.h"
 
 typedef struct xrt_link {
   struct xrt_link* next;

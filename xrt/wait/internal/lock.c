@@ -2,33 +2,43 @@
 
 #include "xrt/wait/internal/backoff.h"
 
-static XRT_NOINLINE void contend(xrt_lock* lock) {
-  xrt_backoff backoff = {0};
-  while (xrt_backoff_step(&backoff, XRT_BACKOFF_LOCK)) {
+_Thread_local uint32_t xrt_locks_held XRT_TLS_MODEL;
+
+// What must not happen is that a contender sleeps on while the lock is free.
+//
+// It reads the state, marks itself as a sleeper, and sleeps only if the state is still the same.
+// A holder that reads the mark wakes a sleeper. One that has read it too early wakes nobody, but
+// its next stores change the state. If the kernel sees that, the contender does not sleep. If it
+// does not see it yet, only the time limit on the sleep ends it.
+//
+// A release clears the mark and wakes one sleeper. That one sets the mark again even if it gets the
+// lock, since there may be more.
+static XRT_NOINLINE void acquire_contended(xrt_lock* lock) {
+  for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER);) {
     if (!lock_is_held(lock) && lock_try(lock)) return;
   }
-  // The bit is set second, so that a release that clears it also changes the state that we nap on.
-  // It is set even if we get the lock, for the other sleepers.
   for (;;) {
-    uint32_t state = atomic_fetch_or(&lock->state, XRT_LOCK_HELD);  // Pairs with the release.
-    atomic_fetch_or(&lock->shadow, XRT_LOCK_SLEPT_ON);
-    if (!(state & XRT_LOCK_HELD)) return;
+    uint32_t state = atomic_fetch_or(&lock->state, XRT_LOCK_HELD);
+    atomic_fetch_or(&lock->version_copy, XRT_LOCK_HAS_SLEEPER);
+    if (!(state & XRT_LOCK_HELD)) break;
     xrt_futex_wait_briefly(&lock->state, state);
   }
+  count_locks(1);
 }
 
 void xrt_lock_acquire(xrt_lock* lock) {
-  if (!lock_try(lock)) contend(lock);
+  if (!lock_try(lock)) acquire_contended(lock);
 }
 
-void xrt_lock_release(xrt_lock* lock) {
-  if (!lock_release_quietly(lock)) xrt_lock_release_and_wake(lock, NULL);
-}
+void xrt_lock_release(xrt_lock* lock) { lock_release(lock); }
 
-// A sleeper's bit that is set after the store outlasts this turn, at the cost of one needless wake.
-void xrt_lock_release_and_wake(xrt_lock* lock, _Atomic uint32_t* also) {
-  uint32_t state = load_relaxed(&lock->state);
-  uint32_t rest = XRT_LOCK_TURN - state % XRT_LOCK_TURN;
-  store_relaxed(&lock->shadow, state + rest);
+// One addition clears the held bit and the tag, and increments the version. A mark that is set
+// after the store outlasts this release, at the cost of one needless wake.
+XRT_NOINLINE void xrt_lock_release_and_wake(xrt_lock* lock, xrt_futex* also) {
+  ASSERT_HELD(lock);
+  uint32_t state = load_relaxed(&lock->state);  // Nobody changes it while we hold the lock.
+  uint32_t rest = XRT_LOCK_VERSION_UNIT - state % XRT_LOCK_VERSION_UNIT;
+  count_locks(-1);
+  store_relaxed(&lock->version_copy, state + rest);
   xrt_futex_add_and_wake(&lock->state, (int)rest, 1, also);
 }

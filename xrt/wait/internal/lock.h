@@ -1,14 +1,23 @@
 // A lock for short critical sections. All zeroes is unlocked.
 //
 // A contender backs off for a bounded time and then sleeps in the kernel, so a preempted holder is
-// never spun on. After the release the lock's memory is not touched, so the next holder may free
-// it.
+// never spun on. A release does not touch the lock after the store that frees it, so the next
+// holder may free its memory.
 //
-// Releasing is a load and two stores, and no fence. A contender that falls asleep in the middle is
-// not woken, and so it only naps.
+// The state is one word:
 //
-// The state counts its holders' turns. Whoever has read the state, and takes the lock while it is
-// unchanged, knows that what the lock covers is unchanged too.
+//   bit 0       held
+//   bit 1       always clear
+//   bits 2, 3   the tag, which a holder may set as it acquires, for readers that take no lock
+//   bits 4-31   the version, which each release increments
+//
+// Ordering. Every acquisition is a sequentially consistent update of the state, and every release a
+// release store of it, so each holder sees all that earlier holders did. The acquisition is
+// stronger than a lock needs so that setting a tag is a point in the single order of such
+// operations.
+//
+// A release makes no atomic update. The price is that it can miss a contender that is just falling
+// asleep, so a contender sleeps for at most a millisecond at a time: see lock.c.
 
 #ifndef XRT_WAIT_INTERNAL_LOCK_H_
 #define XRT_WAIT_INTERNAL_LOCK_H_
@@ -17,65 +26,82 @@
 #include "xrt/platform/internal/futex.h"
 
 enum {
-  XRT_LOCK_HELD = 1,
-  XRT_LOCK_SLEPT_ON = 2,  // In the shadow only.
-  XRT_LOCK_NOTE = 4 | 8,  // For the holder to tell those who only peek what it is doing.
-  XRT_LOCK_TURN = 16,     // The unit of the count.
+  XRT_LOCK_HELD = 1 << 0,
+  XRT_LOCK_HAS_SLEEPER = 1 << 1,  // In `version_copy` only.
+  XRT_LOCK_TAG_A = 1 << 2,
+  XRT_LOCK_TAG_B = 1 << 3,
+  XRT_LOCK_TAG_MASK = XRT_LOCK_TAG_A | XRT_LOCK_TAG_B,
+  XRT_LOCK_VERSION_UNIT = 1 << 4,
 };
 
 typedef struct {
-  _Atomic uint32_t state;
-  // The count of turns again, so that releasing need not read the state. Intel's processors stall
-  // on a load of a word that was just updated atomically, for half as long as the update took.
-  _Atomic uint32_t shadow;
+  xrt_futex state;
+  // The version again, so that a release need not read the state. Intel's processors stall on a
+  // load of a word that was just updated atomically, for half as long as the update took. Only the
+  // holder changes this version, so the lock itself orders the relaxed accesses to it.
+  _Atomic uint32_t version_copy;
 } xrt_lock;
 
-// Whether lock_acquire() and lock_release() do the usual case in place, or leave all to these two.
-#ifdef __OPTIMIZE_SIZE__
-enum { XRT_LOCKS_IN_PLACE = false };
-#else
-enum { XRT_LOCKS_IN_PLACE = true };
+// How many locks the thread holds. It is counted only for the assertions.
+extern _Thread_local uint32_t xrt_locks_held XRT_TLS_MODEL;
+
+XRT_INLINE void count_locks(int change) {
+#ifndef NDEBUG
+  xrt_locks_held += (uint32_t)change;
 #endif
+  (void)change;
+}
 
-void xrt_lock_acquire(xrt_lock* lock);
-void xrt_lock_release(xrt_lock* lock);
+// A lock does not record its holder, so this shows that it is held and that we hold one.
+#define ASSERT_HELD(lock) XRT_ASSERT(lock_is_held(lock) && xrt_locks_held > 0)
+#define ASSERT_NO_LOCK_HELD() XRT_ASSERT(xrt_locks_held == 0)
 
-// Releases, and wakes one of the lock's sleepers and one of `also`'s, unless that is NULL.
-void xrt_lock_release_and_wake(xrt_lock* lock, _Atomic uint32_t* also);
-
-// Pairs with the release.
-XRT_INLINE uint32_t lock_peek(const xrt_lock* lock) { return atomic_load(&lock->state); }
-
-// A hint.
+// A hint, unless the caller is the holder.
 XRT_INLINE bool lock_is_held(const xrt_lock* lock) {
   return load_relaxed(&lock->state) & XRT_LOCK_HELD;
 }
 
-// Pairs with the release.
-XRT_INLINE bool lock_try(xrt_lock* lock) { return try_set_bit(&lock->state, XRT_LOCK_HELD); }
+// Reads the state. The caller then sees all that was done under the versions before it.
+XRT_INLINE uint32_t lock_peek(const xrt_lock* lock) { return atomic_load(&lock->state); }
 
-// Succeeds if the lock was free at the peek that gave `seen`, and has had a multiple of 2^28
-// holders since: in all likelihood none.
-XRT_INLINE bool lock_try_unchanged(xrt_lock* lock, uint32_t seen, uint32_t note) {
-  uint32_t expected = seen & ~(uint32_t)XRT_LOCK_HELD;
-  return atomic_compare_exchange_strong(&lock->state, &expected, seen | XRT_LOCK_HELD | note);
+XRT_INLINE bool lock_try(xrt_lock* lock) {
+  bool acquired = try_set_bit(&lock->state, XRT_LOCK_HELD);
+  count_locks(acquired);
+  return acquired;
 }
+
+// Acquires with `tag`, if the lock was free at the peek that gave `seen` and has the same version
+// still. Then nothing that it covers has changed since, unless the version has wrapped, which takes
+// 2^28 holders.
+XRT_INLINE bool lock_try_unchanged(xrt_lock* lock, uint32_t seen, uint32_t tag) {
+  uint32_t expected = seen & ~(uint32_t)XRT_LOCK_HELD;
+  bool acquired =
+      atomic_compare_exchange_strong(&lock->state, &expected, seen | XRT_LOCK_HELD | tag);
+  count_locks(acquired);
+  return acquired;
+}
+
+// The same as lock_acquire() and lock_release(), out of line: for the paths that are not hot.
+void xrt_lock_acquire(xrt_lock* lock);
+void xrt_lock_release(xrt_lock* lock);
+
+// Releases, and wakes one of the lock's sleepers and one of `also`'s, unless that is NULL.
+void xrt_lock_release_and_wake(xrt_lock* lock, xrt_futex* also);
 
 XRT_INLINE void lock_acquire(xrt_lock* lock) {
-  if (!XRT_LOCKS_IN_PLACE || unlikely(!lock_try(lock))) xrt_lock_acquire(lock);
-}
-
-// Fails, and leaves the lock held, if somebody may be sleeping on it.
-XRT_INLINE bool lock_release_quietly(xrt_lock* lock) {
-  uint32_t next = load_relaxed(&lock->shadow) + XRT_LOCK_TURN;
-  if (unlikely(next & XRT_LOCK_SLEPT_ON)) return false;
-  store_relaxed(&lock->shadow, next);
-  store_release(&lock->state, next);
-  return true;
+  if (unlikely(!lock_try(lock))) xrt_lock_acquire(lock);
 }
 
 XRT_INLINE void lock_release(xrt_lock* lock) {
-  if (!XRT_LOCKS_IN_PLACE || !lock_release_quietly(lock)) xrt_lock_release(lock);
+  ASSERT_HELD(lock);
+  uint32_t next = load_relaxed(&lock->version_copy) + XRT_LOCK_VERSION_UNIT;
+  if (unlikely(next & XRT_LOCK_HAS_SLEEPER)) {
+    xrt_lock_release_and_wake(lock, NULL);
+    return;
+  }
+  count_locks(-1);
+  store_relaxed(&lock->version_copy, next);
+  store_release(&lock->state, next);
 }
 
 #endif  // XRT_WAIT_INTERNAL_LOCK_H_

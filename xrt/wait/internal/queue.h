@@ -1,5 +1,6 @@
 // The first-in, first-out queue in which waiters stand. The lock of whatever owns the queue covers
-// it and its nodes; only queue_is_empty() may be called without that lock, as a hint.
+// it and its nodes; only queue_is_empty() may be called without that lock, as a hint. That is why
+// `first` is atomic, and as no node is reached that way, relaxed accesses are enough.
 
 #ifndef XRT_WAIT_INTERNAL_QUEUE_H_
 #define XRT_WAIT_INTERNAL_QUEUE_H_
@@ -11,7 +12,7 @@ typedef struct xrt_node {
   struct xrt_node* next;
   struct xrt_node* previous;
   struct xrt_waiter* waiter;
-  void* data;      // The items on offer, or the room for them.
+  void* data;      // For the winner: in a channel, the items on offer or the room for them.
   uint32_t count;  // How many; the winner replaces it with how many it moved.
   uint16_t index;  // Tells the waiter which of its nodes won.
   bool linked;
@@ -42,13 +43,16 @@ XRT_INLINE void queue_append(xrt_queue* queue, xrt_node* node) {
 }
 
 XRT_INLINE void queue_remove_first(xrt_queue* queue, xrt_node* first) {
+  XRT_ASSERT(first == queue_first(queue) && first->linked);
   xrt_node* next = first->next;
   if (next) next->previous = first->previous;
   store_relaxed(&queue->first, next);
   first->linked = false;
 }
 
-XRT_INLINE void queue_remove(xrt_queue* queue, xrt_node* node) {
+// Removes `node` unless a peer has done so.
+XRT_INLINE void queue_leave(xrt_queue* queue, xrt_node* node) {
+  if (!node->linked) return;
   xrt_node* first = queue_first(queue);
   if (node == first) {
     queue_remove_first(queue, node);
@@ -57,11 +61,6 @@ XRT_INLINE void queue_remove(xrt_queue* queue, xrt_node* node) {
   node->previous->next = node->next;
   (node->next ? node->next : first)->previous = node->previous;
   node->linked = false;
-}
-
-// Removes `node` unless a peer has done so.
-XRT_INLINE void queue_leave(xrt_queue* queue, xrt_node* node) {
-  if (node->linked) queue_remove(queue, node);
 }
 
 #endif  // XRT_WAIT_INTERNAL_QUEUE_H_

@@ -9,22 +9,23 @@ static xrt_lock lock;        // Covers `custom` until it is settled.
 static atomic_bool settled;  // The library has allocated: `custom` never changes again.
 static xallocator custom;    // All zeroes stands for libc.
 
-bool xrtSetAllocator(const xallocator* allocator) {
-  if (!allocator || !allocator->Alloc || !allocator->Realloc || !allocator->Free) {
-    return fail(XERR_ARGUMENT, "an allocator needs Alloc, Realloc and Free");
-  }
-  lock_acquire(&lock);
+bool xrt_set_allocator(const xallocator* allocator) {
+  xrt_lock_acquire(&lock);
   bool in_time = !load_relaxed(&settled);
   if (in_time) custom = *allocator;
-  lock_release(&lock);
-  return in_time || fail(XERR_STATE, "the library has already allocated");
+  xrt_lock_release(&lock);
+  return in_time;
 }
 
+// `custom` is read without the lock. What must not happen is a read during xrt_set_allocator().
+// `settled` is stored under the lock, after any change and ruling out later ones, and whoever
+// acquires that store sees the change. A block to free has come from here, so the same holds there.
 void* xrt_realloc(void* block, size_t size, const char* cause) {
-  if (!load_acquire(&settled)) {  // Pairs with the store below.
-    lock_acquire(&lock);
+  ASSERT_NO_LOCK_HELD();
+  if (!load_acquire(&settled)) {
+    xrt_lock_acquire(&lock);
     store_release(&settled, true);
-    lock_release(&lock);
+    xrt_lock_release(&lock);
   }
   if (!custom.Alloc) {
     block = realloc(block, size);
@@ -37,6 +38,7 @@ void* xrt_realloc(void* block, size_t size, const char* cause) {
 }
 
 void xrt_free(void* block) {
+  ASSERT_NO_LOCK_HELD();
   if (!block) return;
   if (custom.Free) {
     custom.Free(custom.Context, block);

@@ -1,0 +1,35 @@
+#include "xrt/cancel/internal/token.h"
+
+// The accesses to the states are relaxed: the parent's changes only under its lock, and nobody else
+// can reach the new token before that is released.
+void xrt_token_adopt(xcancel* parent, xcancel* token) {
+  token->flag.parent = &token_ref(parent)->flag;
+  lock_acquire(&parent->flag.lock);
+  uint8_t state =
+      cancel_flag_is_set(&parent->flag) ? XRT_FLAG_SET : load_relaxed(&parent->flag.state);
+  store_relaxed(&token->flag.state, state);
+  token->swept = state == XRT_FLAG_SET;
+  if (state == XRT_FLAG_CLEAR) {
+    list_append(&parent->children, &token->sibling);
+  } else {
+    // A walk that is among the children has nothing to do for this one, and must not be kept going
+    // by new ones. A walk that has yet to set the parent's flag starts at the front afterwards.
+    list_prepend(&parent->children, &token->sibling);
+  }
+  lock_release(&parent->flag.lock);
+}
+
+void xrt_token_unref(xcancel* token) {
+  // Each decrement releases its owner's uses of the token, and the last acquires them all, so none
+  // comes after the freeing.
+  while (token && atomic_fetch_sub(&token->references, 1) == 1) {
+    xcancel* parent = token_parent(token);
+    if (parent) {
+      lock_acquire(&parent->flag.lock);
+      list_remove(&parent->children, &token->sibling);
+      lock_release(&parent->flag.lock);
+    }
+    token->release(token);
+    token = parent;
+  }
+}

@@ -1,0 +1,72 @@
+#include "xrt/wait/internal/thread_parker.h"
+
+#include "xrt/wait/internal/self.h"
+#include "xrt/wait/internal/sequence.h"
+
+// The store is relaxed, since others find the waiter only through a queue, under that one's lock.
+// Under the flag's lock it is either set already, or its setter will find us. A flag that is only
+// pending will be set, by the request that made it so.
+xwaitresult xrt_thread_waiter_arm(xrt_waiter* waiter) {
+  xrt_cancel_flag* cancel = waiter->cancel;
+  store_relaxed(&waiter->state, 0);
+  if (!cancel) return XWAIT_OK;
+  waiter->cancel_node.waiter = waiter;
+  xrt_lock_acquire(&cancel->lock);
+  bool is_set = cancel_flag_is_set(cancel);
+  if (!is_set) queue_append(&cancel->waiters, &waiter->cancel_node);
+  xrt_lock_release(&cancel->lock);
+  return is_set ? XWAIT_CANCELLED : XWAIT_OK;
+}
+
+// Returns whether the waiter was woken while it backed off.
+static bool spin(xrt_waiter* waiter, xdeadline deadline) {
+  do {
+    if (load_acquire(&waiter->state) & XRT_WOKEN) return true;  // See thread_wake_if_spinning().
+    // Pauses are too short to matter to a deadline; a yield may take a time slice.
+    if (waiter->backoff.yields && limit_passed(&(xrt_limit){deadline})) return false;
+  } while (xrt_backoff_step(&waiter->backoff, &XRT_BACKOFF_FOR_WAKE));
+  return false;
+}
+
+xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
+                            bool (*sleep)(xrt_waiter* waiter, xdeadline deadline)) {
+  if (!spin(waiter, deadline) && !(atomic_fetch_or(&waiter->state, XRT_ASLEEP) & XRT_WOKEN)) {
+    xdeadline since = xrt_clock_now();
+    if (!sleep(waiter, deadline) && !xrt_waiter_claim_unless(waiter, XWAIT_TIMEOUT, XRT_CLAIMED)) {
+      sleep(waiter, XRT_DEADLINE_NEVER);  // The winner is still at work.
+    }
+    xrt_backoff_report_sleep(since);
+  }
+  // A cancellation that has won has taken the node out.
+  xrt_cancel_flag* cancel = waiter->cancel;
+  if (cancel && waiter->outcome != XWAIT_CANCELLED) {
+    xrt_lock_acquire(&cancel->lock);
+    queue_leave(&cancel->waiters, &waiter->cancel_node);
+    xrt_lock_release(&cancel->lock);
+  }
+  return (xwaitresult)waiter->outcome;
+}
+
+static bool futex_sleep(xrt_waiter* waiter, xdeadline deadline) {
+  // The load acquires what the winner wrote, from the addition in futex_wake().
+  for (uint32_t state; !((state = load_acquire(&waiter->state)) & XRT_WOKEN);) {
+    if (xrt_self.virtual_clock && deadline != XRT_DEADLINE_NEVER) {
+      *xrt_self.virtual_clock = deadline;  // No other thread takes part, so nothing can come first.
+      return false;
+    }
+    if (!xrt_futex_wait(&waiter->state, state, deadline)) return false;
+  }
+  return true;
+}
+
+static xwaitresult futex_park(xrt_waiter* waiter, xdeadline deadline) {
+  return xrt_thread_park(waiter, deadline, futex_sleep);
+}
+
+static void futex_wake(xrt_waiter* waiter) {
+  if (thread_wake_if_spinning(waiter)) return;
+  xrt_backoff_report_wake();
+  xrt_futex_add_and_wake(&waiter->state, XRT_WOKEN, 1, NULL);
+}
+
+const xrt_parker xrt_futex_parker = {futex_park, futex_wake};
