@@ -19,9 +19,6 @@ BACK_END_DEFINES = select({
     "//conditions:default": [],
 })
 
-# For the two layers that every program links. Their fast paths are inline whatever the level.
-SMALL_COPTS = COPTS + select({"//tools:optimized": ["-Os"], "//conditions:default": []})
-
 # For targets that need a prebuilt library or run the build's tools on its outputs.
 HOST_ONLY = select({
     "//tools/cross:emulated": ["//tools:unsupported"],

@@ -1,9 +1,10 @@
 // Inspecting and naming a channel, without a lock.
 
-#include "xrt/channel/internal/channel.h"
+#include "xrt/channel/internal/check.h"
+#include "xrt/channel/internal/flavour.h"
 
 size_t xrtChannelCount(xchannel* channel) {
-  return xrt_check_channel(channel) ? xrt_channel_count(channel_in(channel)) : 0;
+  return xrt_check_channel(channel) ? channel_count(channel_in(channel)) : 0;
 }
 
 size_t xrtChannelCapacity(xchannel* channel) {
@@ -11,8 +12,8 @@ size_t xrtChannelCapacity(xchannel* channel) {
 }
 
 bool xrtChannelIsClosed(xchannel* channel) {
-  // Pairs with the store in xrtChannelClose().
-  return xrt_check_channel(channel) && atomic_load(&channel_in(channel)->hub.closed);
+  // Sequentially consistent, as is the store, so that a close that has returned is never missed.
+  return xrt_check_channel(channel) && atomic_load(&channel_in(channel)->closed);
 }
 
 bool xrtChannelIsDrained(xchannel* channel) {
@@ -22,11 +23,10 @@ bool xrtChannelIsDrained(xchannel* channel) {
 
 bool xrtChannelSetName(xchannel* channel, const char* name) {
   if (!xrt_check_channel(channel)) return false;
-  store_release(&channel_in(channel)->name, name);  // Pairs with xrtChannelName().
+  store_release(&channel_in(channel)->name, name);
   return true;
 }
 
 const char* xrtChannelName(xchannel* channel) {
-  // Pairs with xrtChannelSetName().
   return xrt_check_channel(channel) ? load_acquire(&channel_in(channel)->name) : NULL;
 }

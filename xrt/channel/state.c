@@ -1,6 +1,7 @@
 // Closing, emptying and reopening a channel.
 
-#include "xrt/channel/internal/transfer.h"
+#include "xrt/channel/internal/check.h"
+#include "xrt/channel/internal/flavour.h"
 
 void xrtChannelClose(xchannel* channel) {
   if (!xrt_check_channel(channel)) return;
@@ -9,11 +10,12 @@ void xrtChannelClose(xchannel* channel) {
   xrt_channel_lock(self);
   // First, so that a select by priority takes no later case once the close can be seen.
   for (xrt_direction direction = XRT_RECV; direction <= XRT_SEND; direction++) {
-    while (xrt_channel_claim(self, direction, XWAIT_CLOSED, &wakes)) {
+    for (xrt_node* node; (node = xrt_channel_claim(self, direction, XWAIT_CLOSED));) {
+      wakes_add(&wakes, node);
     }
   }
-  atomic_store(&self->hub.closed, true);  // Pairs with xrtChannelIsClosed().
-  xrt_seats_close(self);
+  atomic_store(&self->closed, true);  // Ordered for xrtChannelIsClosed(), which takes no lock.
+  channel_close_flavour(self);
   xrt_channel_unlock(self);
   xrt_wakes_deliver(wakes);
 }
@@ -21,23 +23,24 @@ void xrtChannelClose(xchannel* channel) {
 size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
   if (!xrt_check_pointer_channel(channel)) return 0;
   xrt_channel* self = channel_in(channel);
-  // Later values, a blocked sender's among them, are numbered from `end` and stay.
-  size_t end = xrt_side_count(&self->senders);
+  xrt_channel_lock(self);
+  // Other receivers may take some of these values too. Later ones, such as a blocked sender's,
+  // stay.
+  size_t first = channel_items_taken(self), count = channel_count(self);
   size_t drained = 0;
-  for (bool more = true; more;) {
+  for (size_t gone; (gone = channel_items_taken(self) - first) < count;) {
     void* item = NULL;
-    xrt_transfer transfer = {XRT_RECV, (char*)&item, sizeof item, 1, 0};
+    xrt_transfer transfer = transfer_of(XRT_RECV, &item, sizeof item, 1);
     xrt_wakes wakes = {0};
-    xrt_channel_lock(self);
-    size_t left = end - load_relaxed(&self->receivers.moved);
-    bool any = left != 0 && left <= self->capacity;  // Other receivers may have got past `end`.
-    if (any) xrt_channel_exchange(self, &transfer, &wakes);
+    channel_exchange(self, &transfer, &wakes);
     xrt_channel_unlock(self);
     xrt_wakes_deliver(wakes);
-    if (any && take) take(item, context);
-    drained += any;
-    more = any && left > 1;
+    if (take) take(item, context);
+    drained++;
+    if (gone + 1 == count) return drained;  // `take` may have let somebody free the channel.
+    xrt_channel_lock(self);
   }
+  xrt_channel_unlock(self);
   return drained;
 }
 
@@ -45,8 +48,8 @@ bool xrtChannelReset(xchannel* channel) {
   if (!xrt_check_channel(channel)) return false;
   xrt_channel* self = channel_in(channel);
   xrt_channel_lock(self);
-  bool idle = self->hub.registered == 0 && xrt_channel_count(self) == 0;
-  if (idle) atomic_store(&self->hub.closed, false);
+  bool idle = self->registered == 0 && channel_count(self) == 0;
+  if (idle) atomic_store(&self->closed, false);  // Ordered as a close is.
   xrt_channel_unlock(self);
   return idle || fail(XERR_AGAIN, "the channel holds a value or has a waiter");
 }

@@ -1,6 +1,7 @@
 #include "xrt/channel/value.h"
 
 #include "xrt/cancel/internal/token.h"
+#include "xrt/channel/internal/create.h"
 #include "xrt/channel/internal/items.h"
 
 static bool check_item_size(size_t item_size) {

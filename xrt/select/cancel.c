@@ -5,8 +5,7 @@
 
 static xchannelselectresult select_with(const xchannelcase* cases, size_t count, xrt_limit limit,
                                         xcancel* token) {
-  return xrt_select_on_thread((xrt_cases){cases, count}, limit, thread_with(token).cancel,
-                              &xrt_fair);
+  return xrt_select_on_thread((xrt_cases){cases, count}, limit, token_flag(token), &xrt_fair);
 }
 
 xchannelselectresult xrtChannelSelectCancel(const xchannelcase* cases, size_t count,

@@ -6,6 +6,6 @@
 
 xchannelselectresult xrtChannelSelectPriority(const xchannelcase* cases, size_t count,
                                               xdeadline deadline, xcancel* token) {
-  return xrt_select_on_thread((xrt_cases){cases, count}, limit_until(deadline),
-                              thread_with(token).cancel, &xrt_ordered);
+  return xrt_select_on_thread((xrt_cases){cases, count}, limit_until(deadline), token_flag(token),
+                              &xrt_ordered);
 }

@@ -46,9 +46,10 @@ XRT_INLINE xcancel* token_parent(const xcancel* token) {
   return parent ? container_of(parent, xcancel, flag) : NULL;
 }
 
+// NULL gives NULL.
+XRT_INLINE xrt_cancel_flag* token_flag(xcancel* token) { return token ? &token->flag : NULL; }
+
 // A thread whose wait answers to `token`, which may be NULL.
-XRT_INLINE xrt_caller thread_with(xcancel* token) {
-  return thread_caller(token ? &token->flag : NULL);
-}
+XRT_INLINE xrt_caller thread_with(xcancel* token) { return thread_caller(token_flag(token)); }
 
 #endif  // XRT_CANCEL_INTERNAL_TOKEN_H_

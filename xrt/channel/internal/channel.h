@@ -1,87 +1,98 @@
-// The inside of a channel: a ring with a side for senders and a side for receivers, and between
-// them a hub where calls wait, in a seat (see seat.h) or behind it in a queue.
+// The state of a channel.
 //
-// Invariants, whenever the channel is not locked:
-//  * An armed sender is queued only if the ring is full, and a receiver waits only if it is empty.
-//    That is why nobody can overtake them.
-//  * Senders and receivers wait together only if they belong to one select.
-//  * Nobody waits on a closed channel.
+// Every channel has a buffer, a closed flag, and a queue of blocked calls for each direction. How
+// items get through it depends on its *flavour*, which flavour.h chooses by the capacity:
 //
-// Locks. Each side's lock covers that side, and to lock the channel is to take both, the senders'
-// first. The hub is written only with the channel locked, so either side's lock is enough to read
-// it. A narrow channel has too few slots for its sides to work apart, and uses the hub's lock for
-// everything.
+//   handoff.c   Capacity 0 or 1. Items mostly go straight from call to call, under one lock.
+//   ring.c      Capacity 2 and up. Senders and receivers work apart, each side under its own lock.
 //
-// Counts. A call takes effect by a fence, so that it is seen without a lock once it has returned.
-// On the fast path that is the taking of the side's lock, with a note that one item is moving;
-// elsewhere it is the store of the count.
+// To *lock the channel* is to take all its flavour's locks. Whenever it is not locked:
+//
+//  1. It buffers at most `capacity` items.
+//  2. If an armed sender is queued, the buffer is full. If an armed receiver is, it is empty. So a
+//     newcomer that finds the buffer usable overtakes nobody.
+//  3. Armed senders and receivers are queued together only if they belong to one select.
+//  4. If it is closed, both queues are empty.
+//  5. `registered` counts the nodes whose owners may still lock it. Some of those may be lost, and
+//     out of their queue already.
+//
+// The queues, `registered` and `closed` are written only with the channel locked, so any one of its
+// locks is enough to read them. Under a lock, relaxed accesses are as good as plain ones.
+//
+// Freeing a channel locks it first, so it stays alive until a call has released its last lock.
 
 #ifndef XRT_CHANNEL_INTERNAL_CHANNEL_H_
 #define XRT_CHANNEL_INTERNAL_CHANNEL_H_
 
 #include "xrt/channel/channel.h"
-#include "xrt/wait/internal/caller.h"
-#include "xrt/wait/internal/error.h"
-#include "xrt/wait/internal/sequence.h"
+#include "xrt/wait/internal/waiter.h"
 
-// What kind of channel it is, so that a fast path needs one test. Anything else is no channel.
+// Anything else is no channel.
 enum {
-  XRT_WIDE_OF_POINTERS = 0x78636870,
-  XRT_NARROW_OF_POINTERS,
-  XRT_OF_OTHER_ITEMS,
+  XRT_CHANNEL_OF_POINTERS = 0x78636870,  // "xchp"
+  XRT_CHANNEL_OF_OTHER_ITEMS,
 };
 
 typedef enum { XRT_RECV, XRT_SEND } xrt_direction;
+
+enum { XRT_DIRECTIONS = 2 };
 
 XRT_INLINE xrt_direction opposite(xrt_direction direction) {
   return (xrt_direction)(direction ^ 1);
 }
 
+// One side of the ring flavour: see ring.c.
+typedef struct {
+  xrt_lock lock;               // Covers the rest. Others read the atomics without it.
+  atomic_bool follows_stream;  // The other side is busy: reading its count too often slows both.
+  atomic_size_t moved;         // How many items have ever passed this side. It wraps.
+  atomic_size_t cached_end;    // What `moved` may reach, by the other side's count as last read.
+  size_t offset;               // Of the next slot, in bytes.
+} xrt_ring_side;
+
+// The hand-off flavour: see handoff.c. The arrays are indexed by direction.
 typedef struct {
   xrt_lock lock;
-  uint8_t direction;
-  atomic_bool patient;  // The other side is streaming: looking at its count too often slows both.
-  atomic_size_t moved;  // Items that have ever passed this side, modulo its range.
-  atomic_size_t limit;  // What `moved` may reach, going by our last look at the other side.
-  size_t offset;        // Of the next slot, in bytes.
-} xrt_side;
+  void* slot_items[XRT_DIRECTIONS];  // See handoff_slot.h.
+  xrt_futex slot_states[XRT_DIRECTIONS];
+  _Atomic uint32_t moves;  // Into and out of the buffer, so it is odd while that is full. It wraps.
+  bool streaming;          // The last thread that waited in a slot was served there.
+} xrt_handoff;
 
-// The arrays are indexed by direction.
-typedef struct {
-  xrt_lock lock;
-  xrt_queue waiters[2];
-  void* seat_items[2];
-  _Atomic uint32_t seats[2];
-  uint32_t registered;  // Nodes whose owners may still lock the channel.
-  atomic_bool closed;
-  bool streaming;  // The last sitter was served.
-} xrt_hub;
-
-_Static_assert(sizeof(xrt_hub) <= XRT_CACHE_LINE, "a hand-off should move one cache line");
-
-// One cache line for each group. The hub keeps the sides out of each other's prefetched pair.
+// Each group has a cache line. The queues lie between the sides, because processors fetch lines in
+// pairs.
 typedef struct __attribute__((may_alias)) xrt_channel {
-  _Alignas(XRT_CACHE_LINE) uint32_t kind;
+  // Constant.
+  _Alignas(XRT_CACHE_LINE) uint32_t magic;
   uint32_t item_size;
   size_t capacity;
-  size_t ring_size;  // In bytes.
-  char* ring;
-  uintptr_t lowest, highest;  // The storage and the ring both lie in between.
+  size_t buffer_size;  // In bytes.
+  char* buffer;
+  uintptr_t lowest, highest;  // The storage and the buffer both lie in between.
+  xrt_lock* first_lock;       // The flavour's, in the order in which they are taken.
+  xrt_lock* second_lock;      // Or NULL.
 
-  _Alignas(XRT_CACHE_LINE) xrt_side senders;
-  _Alignas(XRT_CACHE_LINE) xrt_hub hub;
-  _Alignas(XRT_CACHE_LINE) xrt_side receivers;
+  _Alignas(XRT_CACHE_LINE) xrt_ring_side senders;
+
+  _Alignas(XRT_CACHE_LINE) xrt_queue waiters[XRT_DIRECTIONS];
+  uint32_t registered;
+  atomic_bool closed;
+  xrt_handoff handoff;
+
+  _Alignas(XRT_CACHE_LINE) xrt_ring_side receivers;
 
   _Alignas(XRT_CACHE_LINE) atomic_size_t owners;  // 0 unless it was created.
-  bool owns_ring;
+  bool owns_buffer;
   xchanneldrainfn drop;  // With its context, covered by the channel's lock.
   void* drop_context;
-  _Atomic(const char*) name;
+  _Atomic(const char*) name;  // Released and acquired, so that a reader sees the text.
   // For the select that has the channel locked: see xrt/select/internal/lock_set.h.
   _Atomic(const void*) lock_set;
   struct xrt_channel* next_locked;
 } xrt_channel;
 
+_Static_assert(offsetof(xrt_channel, receivers) - offsetof(xrt_channel, waiters) == XRT_CACHE_LINE,
+               "a hand-off should move one cache line");
 _Static_assert(sizeof(xrt_channel) + XRT_CACHE_LINE - _Alignof(xchannel) <= sizeof(xchannel),
                "the channel outgrew its public storage");
 
@@ -90,93 +101,33 @@ XRT_INLINE xrt_channel* channel_in(xchannel* storage) {
   return (xrt_channel*)(((uintptr_t)storage + XRT_CACHE_LINE - 1) & -(uintptr_t)XRT_CACHE_LINE);
 }
 
-XRT_INLINE xrt_side* side_of(xrt_channel* channel, xrt_direction direction) {
-  return direction == XRT_SEND ? &channel->senders : &channel->receivers;
-}
-
-static const xrt_backoff_style XRT_BACKOFF_FOR_RING = {
-    XRT_SPIN_TIME, XRT_QUICK_CHECKS, XRT_CHECK_INTERVAL, true, true, false, 8};
-static const xrt_backoff_style XRT_BACKOFF_BRIEFLY = {
-    1000, XRT_QUICK_CHECKS, 0, false, false, false, 1};
-static const xrt_backoff_style XRT_BACKOFF_FOR_SEAT = {XRT_SPIN_TIME, 0,     45, false,
-                                                       false,         false, 1};
-
-// The checks set the last error when they fail.
-
-bool xrt_check_storage(const xchannel* storage);
-bool xrt_check_channel(xchannel* storage);
-bool xrt_check_pointer_channel(xchannel* storage);
-bool xrt_check_pointer_output(void** out);
-bool xrt_check_apart(xchannel* storage, const void* data, size_t size);
-
-// For `size` bytes of values. Only an output may be null.
-XRT_INLINE bool check_items(xchannel* storage, xrt_direction direction, const void* data,
-                            size_t size) {
-  if (data) return xrt_check_apart(storage, data, size);
-  return direction == XRT_RECV || size == 0 || fail(XERR_ARGUMENT, "the value to send is null");
-}
-
-// These tell a fast path that the checks above would pass.
-
-XRT_INLINE bool is_of_pointers(const xrt_channel* channel) {
-  return likely(channel->kind == XRT_WIDE_OF_POINTERS || channel->kind == XRT_NARROW_OF_POINTERS);
-}
-
-XRT_INLINE bool is_word_address(const void* address) {
-  return likely(address && (uintptr_t)address % sizeof(uint64_t) == 0);
-}
-
-XRT_INLINE bool is_good_output(xchannel* storage, const void* out) {
-  const xrt_channel* channel = channel_in(storage);
-  return is_word_address(out) && likely((uintptr_t)out - (uintptr_t)storage >= sizeof *storage) &&
-         likely((uintptr_t)out - (uintptr_t)channel->ring >= channel->ring_size);
-}
-
-XRT_INLINE bool is_narrow(const xrt_channel* channel) { return channel->capacity <= 1; }
-
 void xrt_channel_lock(xrt_channel* channel);
+void xrt_channel_unlock(xrt_channel* channel);
 
 XRT_INLINE bool channel_try_lock(xrt_channel* channel) {
-  if (is_narrow(channel)) return lock_try(&channel->hub.lock);
-  if (!lock_try(&channel->senders.lock)) return false;
-  if (lock_try(&channel->receivers.lock)) return true;
-  lock_release(&channel->senders.lock);
+  if (!lock_try(channel->first_lock)) return false;
+  if (!channel->second_lock || lock_try(channel->second_lock)) return true;
+  lock_release(channel->first_lock);
   return false;
 }
 
-// Freeing a channel locks it first, so it stays alive until the last lock has been released.
-void xrt_channel_unlock(xrt_channel* channel);
-
-// The note on a side's lock while its count is about to go up by one from `moved`.
-XRT_INLINE uint32_t moving_from(size_t moved) {
-  return moved % 2 ? XRT_LOCK_TAG_B : XRT_LOCK_TAG_A;
+XRT_INLINE void assert_locked(const xrt_channel* channel) {
+  ASSERT_HELD(channel->first_lock);
+  XRT_ASSERT(!channel->second_lock || lock_is_held(channel->second_lock));
 }
 
-// The side's count, with the item that is noted as moving. Needs no lock.
-size_t xrt_side_count(const xrt_side* side);
-
-// With the channel locked: queues the node of an armed waiter.
-XRT_INLINE void channel_register(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
-  queue_append(&channel->hub.waiters[direction], node);
-  channel->hub.registered++;
+// With the channel locked, and `count` items in it: whether the invariants above hold, as far as
+// the front of each queue shows.
+XRT_INLINE bool invariants_hold(const xrt_channel* channel, size_t count) {
+  const xrt_node* receiver = queue_first(&channel->waiters[XRT_RECV]);
+  const xrt_node* sender = queue_first(&channel->waiters[XRT_SEND]);
+  bool receiver_waits = receiver && waiter_is_armed(receiver->waiter);
+  bool sender_waits = sender && waiter_is_armed(sender->waiter);
+  return count <= channel->capacity && (!sender_waits || count == channel->capacity) &&
+         (!receiver_waits || count == 0) &&
+         (!sender_waits || !receiver_waits || sender->waiter == receiver->waiter) &&
+         (!load_relaxed(&channel->closed) || (!sender && !receiver)) &&
+         channel->registered >= (uint32_t)(sender != NULL) + (receiver != NULL);
 }
-
-// Takes back a node that did not win.
-void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_node* node);
-
-// With the channel locked: takes the nodes of waiters that are no longer armed off the front of
-// both queues. They stay registered until their owners come for them, except for those of `served`,
-// a waiter that the caller has just claimed here, or NULL.
-void xrt_channel_drop_lost(xrt_channel* channel, const xrt_waiter* served);
-
-// How many items are buffered. Needs no lock.
-size_t xrt_channel_count(const xrt_channel* channel);
-
-// The xrt_describe of a wait whose subject is a side.
-void xrt_channel_describe(const void* subject, xrt_writer* out);
-
-// The constructors, for any item size that fits 32 bits.
-bool xrt_channel_init(xchannel* storage, size_t item_size, size_t capacity);
-xchannel* xrt_channel_create(size_t item_size, size_t capacity);
 
 #endif  // XRT_CHANNEL_INTERNAL_CHANNEL_H_

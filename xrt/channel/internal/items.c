@@ -1,16 +1,14 @@
 #include "xrt/channel/internal/items.h"
 
-#include "xrt/channel/internal/transfer.h"
+#include "xrt/channel/internal/flavour.h"
 
 xwaitresult xrt_channel_move_value(xchannel* storage, xrt_direction direction, const void* value,
                                    xdeadline deadline, xrt_caller caller) {
   if (!xrt_check_channel(storage)) return XWAIT_ERROR;
   xrt_channel* channel = channel_in(storage);
   if (!check_items(storage, direction, value, channel->item_size)) return XWAIT_ERROR;
-  xrt_transfer transfer = {direction, (char*)value, channel->item_size, 1, 0};
-  if (!is_narrow(channel) && ring_try_one(channel, transfer)) return XWAIT_OK;
-  xrt_wait_frame frame;
-  return xrt_channel_transfer(channel, &transfer, limit_until(deadline), caller, &frame, false);
+  xrt_transfer transfer = transfer_of(direction, value, channel->item_size, 1);
+  return channel_transfer(channel, &transfer, limit_until(deadline), caller);
 }
 
 static bool check_batch(xchannel* storage, xrt_direction direction, const void* items,
@@ -35,9 +33,8 @@ xwaitresult xrt_channel_move_many(xchannel* storage, xrt_direction direction, co
   xwaitresult result = XWAIT_OK;
   for (bool more = count != 0; more;) {
     char* rest = items ? (char*)items + *done * size : NULL;
-    xrt_transfer transfer = {direction, rest, size, min_size(count - *done, UINT32_MAX), 0};
-    xrt_wait_frame frame;
-    result = xrt_channel_transfer(channel, &transfer, limit_until(deadline), caller, &frame, false);
+    xrt_transfer transfer = transfer_of(direction, rest, size, min_size(count - *done, UINT32_MAX));
+    result = channel_transfer(channel, &transfer, limit_until(deadline), caller);
     *done += transfer.moved;
     more = result == XWAIT_OK && direction == XRT_SEND && *done < count;
   }

@@ -3,7 +3,8 @@
 #ifndef XRT_CHANNEL_INTERNAL_ITEMS_H_
 #define XRT_CHANNEL_INTERNAL_ITEMS_H_
 
-#include "xrt/channel/internal/channel.h"
+#include "xrt/channel/internal/check.h"
+#include "xrt/wait/internal/caller.h"
 
 xwaitresult xrt_channel_move_value(xchannel* storage, xrt_direction direction, const void* value,
                                    xdeadline deadline, xrt_caller caller);

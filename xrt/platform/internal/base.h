@@ -12,6 +12,7 @@
 
 #define XRT_INLINE static inline __attribute__((always_inline))
 #define XRT_NOINLINE __attribute__((noinline))
+// For code that runs seldom, or whose job is to let time pass.
 #define XRT_COLD __attribute__((cold))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)

@@ -10,9 +10,11 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "xrt/platform/internal/base.h"
+
 void xrt_thread_yield(void) { sched_yield(); }
 
-int xrt_thread_processors(void) {
+XRT_COLD int xrt_thread_processors(void) {
   int saved = errno;
   // The main thread's set counts too: a thread pinned to one core may have peers on the others.
   cpu_set_t own, inherited;

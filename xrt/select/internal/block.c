@@ -63,7 +63,7 @@ static void describe(const void* subject, xrt_writer* out) {
     if (case_is_none(option)) {
       out->print(out, "nothing");
     } else {
-      xrt_channel_describe(side_of(case_channel(option), case_direction(option)), out);
+      describer_of(case_direction(option))(case_channel(option), out);
     }
   }
 }
@@ -137,7 +137,7 @@ static const xrt_backoff_style* backoff_kind(xrt_cases set) {
   for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
     if (!case_is_none(option) && case_channel(option)->capacity == 0) return &XRT_BACKOFF_BRIEFLY;
   }
-  return &XRT_BACKOFF_FOR_RING;
+  return &XRT_BACKOFF_FOR_COUNT;
 }
 
 static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,

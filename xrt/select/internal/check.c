@@ -70,7 +70,7 @@ static XRT_NOINLINE bool check_thoroughly(xrt_cases set) {
     if (case_is_none(option)) continue;
     const xrt_channel* channel = case_channel(option);
     if ((meets(outputs, option->Channel, sizeof(xchannel)) ||
-         meets(outputs, channel->ring, channel->ring_size)) &&
+         meets(outputs, channel->buffer, channel->buffer_size)) &&
         !check_outputs_avoid(option->Channel,
                              set.count <= MAX_CROSS_CHECKED ? set : (xrt_cases){option, 1})) {
       return false;
@@ -93,7 +93,7 @@ XRT_INLINE bool is_plainly_valid(xrt_cases set) {
     } else if (option->Operation != XCHANNEL_OP_SEND) {
       return false;
     }
-    if (!is_word_address(option->Channel) || !is_of_pointers(case_channel(option))) return false;
+    if (!is_pointer_channel(option->Channel)) return false;
     widen(&channels, case_channel(option)->lowest, case_channel(option)->highest);
   }
   return (outputs.end <= channels.begin || channels.end <= outputs.begin) &&

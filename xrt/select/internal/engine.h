@@ -7,7 +7,8 @@
 #ifndef XRT_SELECT_INTERNAL_ENGINE_H_
 #define XRT_SELECT_INTERNAL_ENGINE_H_
 
-#include "xrt/channel/internal/transfer.h"
+#include "xrt/channel/internal/check.h"
+#include "xrt/channel/internal/flavour.h"
 #include "xrt/select/case.h"
 
 typedef struct {
@@ -57,21 +58,21 @@ XRT_INLINE xrt_channel* case_channel(const xchannelcase* option) {
 }
 
 XRT_INLINE bool case_looks_ready(const xchannelcase* option) {
-  return !case_is_none(option) && looks_ready(case_channel(option), case_direction(option));
+  return !case_is_none(option) && channel_looks_ready(case_channel(option), case_direction(option));
 }
 
 XRT_INLINE xrt_transfer case_transfer(const xchannelcase* option) {
   void* data = option->Operation == XCHANNEL_OP_RECV   ? (void*)option->Output
                : option->Operation == XCHANNEL_OP_SEND ? (void*)&option->Value
                                                        : option->Value;
-  return (xrt_transfer){case_direction(option), data, case_channel(option)->item_size, 1, 0};
+  return transfer_of(case_direction(option), data, case_channel(option)->item_size, 1);
 }
 
 // With its channel locked: commits case `index`, if it is ready.
 XRT_INLINE xrt_choice case_exchange(xrt_cases set, size_t index, xrt_wakes* wakes) {
   const xchannelcase* option = &set.cases[index];
   xrt_transfer transfer = case_transfer(option);
-  return (xrt_choice){xrt_channel_exchange(case_channel(option), &transfer, wakes),
+  return (xrt_choice){as_wait_result(channel_exchange(case_channel(option), &transfer, wakes)),
                       (uint32_t)index};
 }
 

@@ -32,25 +32,21 @@ XRT_INLINE size_t draw(xrt_cases set, bool (*test)(const xchannelcase*)) {
   return found;
 }
 
-static XRT_NOINLINE xrt_choice attempt(const xchannelcase* cases, size_t index) {
-  xrt_transfer transfer = case_transfer(&cases[index]);
-  return (xrt_choice){xrt_channel_attempt(case_channel(&cases[index]), &transfer, false),
-                      (uint32_t)index};
-}
-
-// The same, by way of the fast paths.
+// An ordinary try.
 XRT_INLINE xrt_choice commit(const xchannelcase* cases, size_t index) {
-  xrt_channel* channel = case_channel(&cases[index]);
-  xrt_transfer transfer = case_transfer(&cases[index]);
-  if (channel->kind == XRT_WIDE_OF_POINTERS) {
-    xrt_transfer pointer = {transfer.direction, transfer.data, sizeof(void*), 1, 0};
-    if (ring_try_one(channel, pointer)) return (xrt_choice){XWAIT_OK, (uint32_t)index};
-  } else if (channel->kind == XRT_NARROW_OF_POINTERS && lock_try(&channel->hub.lock)) {
-    if (meet_peer(channel, transfer.direction, transfer.data, waiter_wake))
-      return (xrt_choice){XWAIT_OK, (uint32_t)index};
-    lock_release(&channel->hub.lock);
+  const xchannelcase* option = &cases[index];
+  xrt_channel* channel = case_channel(option);
+  xrt_caller caller = thread_caller(NULL);
+  xwaitresult result;
+  if (likely(option->Operation == XCHANNEL_OP_RECV)) {
+    result = channel_recv_pointer(channel, option->Output, XRT_LIMIT_TRY, caller);
+  } else if (option->Operation == XCHANNEL_OP_SEND) {
+    result = channel_send_pointer(channel, option->Value, XRT_LIMIT_TRY, caller);
+  } else {
+    xrt_transfer transfer = case_transfer(option);
+    result = channel_transfer(channel, &transfer, XRT_LIMIT_TRY, caller);
   }
-  return attempt(cases, index);
+  return (xrt_choice){result, (uint32_t)index};
 }
 
 // With its channel locked. A peer that has lost makes a case look ready, so those go first.

@@ -9,7 +9,7 @@ static xrt_lock lock;        // Covers `custom` until it is settled.
 static atomic_bool settled;  // The library has allocated: `custom` never changes again.
 static xallocator custom;    // All zeroes stands for libc.
 
-bool xrt_set_allocator(const xallocator* allocator) {
+XRT_COLD bool xrt_set_allocator(const xallocator* allocator) {
   xrt_lock_acquire(&lock);
   bool in_time = !load_relaxed(&settled);
   if (in_time) custom = *allocator;

@@ -104,7 +104,7 @@ static void plan(xrt_backoff* backoff) {
   history.has_yielded = history.has_slept = history.has_woken_a_sleeper = false;
 }
 
-bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style) {
+XRT_COLD bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style) {
   // In a simulation no peer runs meanwhile, and the number of checks must not depend on real time.
   if (xrt_self.virtual_clock) return false;
   if (!backoff->begun) {
@@ -143,12 +143,12 @@ bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style) {
 
 bool xrt_backoff_spinning_pays(void) { return history.is_multiprocessor && !messages_are_rare(); }
 
-void xrt_backoff_pause(int64_t nanoseconds, const xrt_backoff_style* style) {
+XRT_COLD void xrt_backoff_pause(int64_t nanoseconds, const xrt_backoff_style* style) {
   count_wait(style);
   if (xrt_backoff_spinning_pays()) spin_until(xrt_clock_now() + nanoseconds);
 }
 
-void xrt_backoff_report_sleep(int64_t since) {
+XRT_COLD void xrt_backoff_report_sleep(int64_t since) {
   history.has_slept = true;
   history.sleeps++;
   bool is_long = xrt_clock_now() - since >= LONG_SLEEP;

@@ -1,5 +1,5 @@
 // Who makes a call that may wait, and so which waiter it uses. Each public function decides that
-// once, and passes it down in two registers.
+// once, and passes it down.
 
 #ifndef XRT_WAIT_INTERNAL_CALLER_H_
 #define XRT_WAIT_INTERNAL_CALLER_H_
@@ -8,18 +8,37 @@
 #include "xrt/wait/internal/self.h"
 #include "xrt/wait/internal/thread_parker.h"
 
+// The address of a cancel flag, or 0, and in its lowest bit whether a coroutine is to be suspended.
+// It is one word because the fast paths have no register to spare.
 typedef struct {
-  xrt_waiter* coroutine;    // That of the coroutine to suspend, or NULL to block the thread.
-  xrt_cancel_flag* cancel;  // A thread's, or NULL. A coroutine's is in its waiter.
+  uintptr_t bits;
 } xrt_caller;
 
+enum { XRT_CALLER_IS_COROUTINE = 1 };
+
+// A call that blocks the thread, and answers to `cancel` unless that is NULL.
 XRT_INLINE xrt_caller thread_caller(xrt_cancel_flag* cancel) {
-  return (xrt_caller){.cancel = cancel};
+  return (xrt_caller){(uintptr_t)cancel};
 }
 
-// Inside a coroutine only.
-XRT_INLINE xrt_caller coroutine_caller(void) {
-  return (xrt_caller){.coroutine = &xrt_self.coroutine->waiter};
+// A call that suspends the running coroutine, and answers to the flag in that one's waiter.
+XRT_INLINE xrt_caller coroutine_caller(void) { return (xrt_caller){XRT_CALLER_IS_COROUTINE}; }
+
+XRT_INLINE bool caller_is_coroutine(xrt_caller caller) {
+  return caller.bits & XRT_CALLER_IS_COROUTINE;
+}
+
+// The flag that the call was given, or NULL.
+XRT_INLINE xrt_cancel_flag* caller_cancel(xrt_caller caller) {
+  return (xrt_cancel_flag*)(caller.bits & ~(uintptr_t)XRT_CALLER_IS_COROUTINE);
+}
+
+XRT_INLINE xrt_waiter* coroutine_waiter(void) { return &xrt_self.coroutine->waiter; }
+
+// Whether a call that is not ready can only be XWAIT_TIMEOUT. With a token it may be cancelled, and
+// which of the two it is has to be decided at an instant when it is not ready.
+XRT_INLINE bool is_plain_try(xrt_caller caller, xrt_limit limit) {
+  return limit_is_try(limit) && caller.bits == thread_caller(NULL).bits;
 }
 
 XRT_INLINE xrt_waiter* thread_waiter_init(xrt_waiter* waiter, const xrt_parker* parker,
@@ -33,8 +52,8 @@ XRT_INLINE xrt_waiter* thread_waiter_init(xrt_waiter* waiter, const xrt_parker* 
 
 // A coroutine has one waiter for all its waits. A thread makes one in `storage`, on its stack.
 XRT_INLINE xrt_waiter* caller_waiter(xrt_caller caller, xrt_waiter* storage) {
-  if (caller.coroutine) return caller.coroutine;
-  return thread_waiter_init(storage, &xrt_futex_parker, caller.cancel);
+  if (caller_is_coroutine(caller)) return coroutine_waiter();
+  return thread_waiter_init(storage, &xrt_futex_parker, caller_cancel(caller));
 }
 
 // A thread that has nothing to do yet may spin before it registers: true means check again.

@@ -2,7 +2,7 @@
 
 void xrt_cancel_flag_set(xrt_cancel_flag* flag, xrt_wakes* wakes) {
   ASSERT_HELD(&flag->lock);
-  atomic_exchange(&flag->state, XRT_FLAG_SET);  // Before the claims: see waiter_arm().
+  atomic_exchange(&flag->state, XRT_FLAG_SET);  // Before the claims: see coroutine_waiter_arm().
   for (xrt_node* node; (node = queue_first(&flag->waiters));) {
     queue_remove_first(&flag->waiters, node);
     if (xrt_waiter_claim_unless(node->waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)) {

@@ -17,7 +17,7 @@ struct xerror {
   char text[XRT_ERROR_TEXT_SIZE];  // Where xrtErrorMessage() joins `cause` and `code`.
 };
 
-XRT_COLD void xrt_set_error(xerrkind kind, int code, const char* cause);
+void xrt_set_error(xerrkind kind, int code, const char* cause);
 
 // Sets the last error and returns false.
 XRT_INLINE bool fail(xerrkind kind, const char* cause) {

@@ -15,3 +15,9 @@ xdeadline xrt_deadline_after(int64_t milliseconds) {
   }
   return deadline;
 }
+
+bool xrt_limit_passed(xrt_limit* limit) {
+  if (limit->value >= 0) return limit->value == 0 || limit->value <= xrt_now();
+  limit->value = xrt_deadline_after(~limit->value);
+  return false;
+}

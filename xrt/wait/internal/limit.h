@@ -50,11 +50,11 @@ XRT_INLINE bool limit_check(xrt_limit limit) {
 }
 
 // Turns `*limit` into a deadline, if it is not one yet, and says whether that has passed.
+bool xrt_limit_passed(xrt_limit* limit);
+
+// The same, with no call where there is no limit.
 XRT_INLINE bool limit_passed(xrt_limit* limit) {
-  if (likely(limit->value == XRT_DEADLINE_NEVER)) return false;
-  if (limit->value >= 0) return limit->value == 0 || limit->value <= xrt_now();
-  limit->value = xrt_deadline_after(~limit->value);
-  return false;
+  return unlikely(limit->value != XRT_DEADLINE_NEVER) && xrt_limit_passed(limit);
 }
 
 #endif  // XRT_WAIT_INTERNAL_LIMIT_H_

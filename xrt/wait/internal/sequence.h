@@ -30,34 +30,16 @@ XRT_INLINE bool outcome_is_from_node(xwaitresult outcome) {
   return outcome == XWAIT_OK || outcome == XWAIT_CLOSED;
 }
 
-// waiter_arm() for a thread, which joins its cancel flag's queue for this one wait.
-xwaitresult xrt_thread_waiter_arm(xrt_waiter* waiter);
+// Opens `waiter` to claims and returns XWAIT_OK, after which it must park; or XWAIT_CANCELLED.
+xwaitresult xrt_waiter_arm(xrt_waiter* waiter);
 
-// Opens `waiter` to claims and returns XWAIT_OK, after which it must park; or says why not.
-// Afterwards `*limit` is a deadline.
-//
-// A coroutine stays in its cancel flag's queue, so arming it takes no lock. What must not happen is
-// that it parks although the flag is set. It stores its state and then loads the flag, while
-// xrt_cancel_flag_set() stores the flag and then loads the state. All four are sequentially
-// consistent, so at least one side sees the other's store, and tries to claim. If it is the setter
-// that succeeds, its wake is on the way, and the coroutine parks to take it.
-XRT_INLINE xwaitresult waiter_arm(xrt_waiter* waiter, xrt_limit* limit) {
-  xrt_cancel_flag* cancel = waiter->cancel;
-  if (unlikely(limit_passed(limit))) {
-    return cancel_flag_is_set(cancel) ? XWAIT_CANCELLED : XWAIT_TIMEOUT;
-  }
-  if (!waiter->is_coroutine) return xrt_thread_waiter_arm(waiter);
-  XRT_ASSERT(!waiter_is_armed(waiter));
-  store_seq_cst(&waiter->state, cancel ? 0 : XRT_SHIELDED);
-  bool is_cancelled =
-      cancel_flag_is_set(cancel) && xrt_waiter_claim_unless(waiter, XWAIT_CANCELLED, XRT_CLAIMED);
-  return is_cancelled ? XWAIT_CANCELLED : XWAIT_OK;
-}
+// XWAIT_TIMEOUT, or XWAIT_CANCELLED: a cancellation beats the deadline even if it came second.
+xwaitresult xrt_late_outcome(const xrt_waiter* waiter);
 
 // Returns the outcome, with no lock held. It is inline so that `steps` become direct calls.
 XRT_INLINE xwaitresult wait_sequence(xrt_wait_steps steps, void* wait, xrt_waiter* waiter,
                                      xrt_limit limit) {
-  xwaitresult outcome = waiter_arm(waiter, &limit);
+  xwaitresult outcome = limit_passed(&limit) ? xrt_late_outcome(waiter) : xrt_waiter_arm(waiter);
   if (unlikely(outcome != XWAIT_OK)) {
     steps.unlock(wait);
     return outcome;
@@ -67,10 +49,7 @@ XRT_INLINE xwaitresult wait_sequence(xrt_wait_steps steps, void* wait, xrt_waite
   ASSERT_NO_LOCK_HELD();
   outcome = waiter->parker->park(waiter, limit.value);
   XRT_ASSERT(!waiter_is_armed(waiter));
-  // Cancellation beats the deadline even if it came second.
-  if (unlikely(outcome == XWAIT_TIMEOUT) && cancel_flag_is_set(waiter->cancel)) {
-    outcome = XWAIT_CANCELLED;
-  }
+  if (unlikely(outcome == XWAIT_TIMEOUT)) outcome = xrt_late_outcome(waiter);
 
   steps.unregister(wait, outcome);
   return outcome;

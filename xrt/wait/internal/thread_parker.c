@@ -1,22 +1,7 @@
 #include "xrt/wait/internal/thread_parker.h"
 
+#include "xrt/wait/internal/cancel_flag.h"
 #include "xrt/wait/internal/self.h"
-#include "xrt/wait/internal/sequence.h"
-
-// The store is relaxed, since others find the waiter only through a queue, under that one's lock.
-// Under the flag's lock it is either set already, or its setter will find us. A flag that is only
-// pending will be set, by the request that made it so.
-xwaitresult xrt_thread_waiter_arm(xrt_waiter* waiter) {
-  xrt_cancel_flag* cancel = waiter->cancel;
-  store_relaxed(&waiter->state, 0);
-  if (!cancel) return XWAIT_OK;
-  waiter->cancel_node.waiter = waiter;
-  xrt_lock_acquire(&cancel->lock);
-  bool is_set = cancel_flag_is_set(cancel);
-  if (!is_set) queue_append(&cancel->waiters, &waiter->cancel_node);
-  xrt_lock_release(&cancel->lock);
-  return is_set ? XWAIT_CANCELLED : XWAIT_OK;
-}
 
 // Returns whether the waiter was woken while it backed off.
 static bool spin(xrt_waiter* waiter, xdeadline deadline) {
@@ -28,8 +13,8 @@ static bool spin(xrt_waiter* waiter, xdeadline deadline) {
   return false;
 }
 
-xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
-                            bool (*sleep)(xrt_waiter* waiter, xdeadline deadline)) {
+XRT_COLD xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
+                                     bool (*sleep)(xrt_waiter* waiter, xdeadline deadline)) {
   if (!spin(waiter, deadline) && !(atomic_fetch_or(&waiter->state, XRT_ASLEEP) & XRT_WOKEN)) {
     xdeadline since = xrt_clock_now();
     if (!sleep(waiter, deadline) && !xrt_waiter_claim_unless(waiter, XWAIT_TIMEOUT, XRT_CLAIMED)) {

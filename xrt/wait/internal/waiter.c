@@ -3,7 +3,7 @@
 #include "xrt/platform/internal/clock.h"
 
 bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t refuse) {
-  // The load is sequentially consistent for the sake of cancellation: see waiter_arm().
+  // The load is sequentially consistent for the sake of cancellation: see coroutine_waiter_arm().
   for (uint32_t state; !((state = atomic_load(&waiter->state)) & refuse);) {
     if (state & XRT_PINNED) {
       xrt_futex_wait(&waiter->state, state, XRT_NEVER);

@@ -114,6 +114,15 @@ XRT_INLINE void wakes_add(xrt_wakes* wakes, xrt_node* node) {
 
 void xrt_wakes_deliver(xrt_wakes wakes);
 
+// The same, for a hot path that seldom has more than one.
+XRT_INLINE void wakes_deliver(xrt_wakes wakes) {
+  if (unlikely(wakes.first != wakes.last)) {
+    xrt_wakes_deliver(wakes);
+  } else if (wakes.first) {
+    waiter_wake(wakes.first->waiter);
+  }
+}
+
 // Keeps an armed waiter from being claimed until it is unpinned, or returns false if it is not
 // armed. A peer waits for that with its locks held, so a pin counts as a lock.
 XRT_INLINE bool waiter_pin(xrt_waiter* waiter) {
