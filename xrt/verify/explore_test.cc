@@ -7,6 +7,7 @@
 
 #include <random>
 
+#include "xrt/testing/sources.h"
 #include "xrt/verify/explorer.h"
 #include "xrt/verify/program.h"
 #include "xrt/xrt.h"
@@ -269,6 +270,61 @@ TEST_F(Explorer, AChannelThatASelectNamesTwiceIsFreedOnArrival) {
       RequireNoLeak();
     });
   }
+}
+
+TEST_F(Explorer, ASourceAndAChannelRaceForOneSelect) {
+  Exhaust("source", 2, [] {
+    xchannel* channel = xrtChannelCreate(2);
+    xrt_tickets* box = xrt_tickets_create();
+    bool in_coroutine = Choose(2);
+    xdeadline deadline = Choose(2) ? kDeadline : XRT_DEADLINE_NEVER;
+    Start([=] { xrt_tickets_add(box); });
+    Start([=] { xrtChannelTrySend(channel, nullptr); });
+    void* out;
+    xchannelcase cases[] = {xrtChannelCaseRecv(channel, &out), xrt_tickets_case(box)};
+    size_t chosen = XCHANNEL_SELECT_NONE;
+    if (in_coroutine) {
+      InCoroutine(nullptr, [&] { chosen = xrtChannelSelectAwaitUntil(cases, 2, deadline).Index; });
+    } else {
+      chosen = xrtChannelSelectUntil(cases, 2, deadline).Index;
+    }
+    Join();
+    Require(xrtChannelCount(channel) == (chosen != 0) && xrt_tickets_count(box) == (chosen != 1),
+            "a case that was not chosen took something");
+    Require(xrt_tickets_destroy(box) && xrtChannelDestroy(channel), "a node was left behind");
+    RequireNoLeak();
+  });
+}
+
+TEST_F(Explorer, ASourceAloneWakesASelectAndIsFreedOnArrival) {
+  Exhaust("source alone", 3, [] {
+    xrt_tickets* box = xrt_tickets_create();
+    Start([=] { xrt_tickets_add(box); });
+    xchannelcase only = xrt_tickets_case(box);
+    Require(xrtChannelSelect(&only, 1).Index == 0 && xrt_tickets_destroy(box), "no ticket came");
+  });
+}
+
+TEST_F(Explorer, ATrySeesSourcesAndChannelsAtOneInstant) {
+  // One of the two always has something, but it changes places, again and again.
+  Scenario dodge = [] {
+    xchannel* channel = xrtChannelCreate(1);
+    xrt_tickets* box = xrt_tickets_create();
+    xrtChannelTrySend(channel, nullptr);
+    void* out;
+    Start([=] {
+      for (int round = 0; round < 2; round++) {
+        void* item;
+        xrt_tickets_add(box);
+        xrtChannelTryRecv(channel, &item);
+        xrtChannelTrySend(channel, nullptr);
+        xrt_tickets_take(box, 0);
+      }
+    });
+    xchannelcase cases[] = {xrt_tickets_case(box), xrtChannelCaseRecv(channel, &out)};
+    Require(xrtChannelSelectPriority(cases, 2, 0, nullptr).Wait == XWAIT_OK, "nothing was ready");
+  };
+  Exhaust("dodging source", 4, dodge);
 }
 
 TEST_F(Explorer, AnEventOrATokenIsFreedOnArrival) {

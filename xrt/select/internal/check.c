@@ -1,10 +1,13 @@
-// Checking a select's cases, in time proportional to their number.
+#include "xrt/select/internal/check.h"
 
-#include "xrt/select/internal/engine.h"
+#include "xrt/channel/internal/check.h"
 
 enum { MAX_CASES = 65536, MAX_CROSS_CHECKED = 64 };
 
 static bool check_case(const xchannelcase* option) {
+  if (case_is_source(option)) {
+    return !case_source(option)->check || case_source(option)->check(case_operands(option));
+  }
   switch (option->Operation) {
     case XCHANNEL_OP_RECV:
       return xrt_check_pointer_channel(option->Channel) && xrt_check_pointer_output(option->Output);
@@ -39,7 +42,7 @@ XRT_INLINE bool meets(span range, const void* data, size_t size) {
 
 // Where a valid case writes; its `data` is NULL if it does not.
 static xrt_transfer output_of(const xchannelcase* option) {
-  bool writes = !case_is_none(option) && case_direction(option) == XRT_RECV;
+  bool writes = case_is_channel(option) && case_direction(option) == XRT_RECV;
   return writes ? case_transfer(option) : (xrt_transfer){0};
 }
 
@@ -67,7 +70,7 @@ static XRT_NOINLINE bool check_thoroughly(xrt_cases set) {
   }
   // Outputs usually lie side by side, so few channels have to be compared with each of them.
   for (const xchannelcase* option = set.cases; option < end; option++) {
-    if (case_is_none(option)) continue;
+    if (!case_is_channel(option)) continue;
     const xrt_channel* channel = case_channel(option);
     if ((meets(outputs, option->Channel, sizeof(xchannel)) ||
          meets(outputs, channel->buffer, channel->buffer_size)) &&
@@ -100,6 +103,11 @@ XRT_INLINE bool is_plainly_valid(xrt_cases set) {
          !meets(outputs, set.cases, set.count * sizeof *set.cases);
 }
 
-bool xrt_check_cases(xrt_cases set) {
-  return likely(is_plainly_valid(set)) || check_thoroughly(set);
+xrt_cases_kind xrt_check_cases(xrt_cases set) {
+  if (likely(is_plainly_valid(set))) return XRT_CASES_WITHOUT_SOURCES;
+  if (!check_thoroughly(set)) return XRT_CASES_INVALID;
+  for (size_t i = 0; i < set.count; i++) {
+    if (case_is_source(&set.cases[i])) return XRT_CASES_WITH_SOURCES;
+  }
+  return XRT_CASES_WITHOUT_SOURCES;
 }

@@ -5,7 +5,7 @@
 // of idle ones.
 
 #include "xrt/select/internal/lock_set.h"
-#include "xrt/wait/internal/self.h"
+#include "xrt/select/internal/policy.h"
 
 #define NOT_FOUND SIZE_MAX
 
@@ -35,13 +35,15 @@ XRT_INLINE size_t draw(xrt_cases set, bool (*test)(const xchannelcase*)) {
 // An ordinary try.
 XRT_INLINE xrt_choice commit(const xchannelcase* cases, size_t index) {
   const xchannelcase* option = &cases[index];
-  xrt_channel* channel = case_channel(option);
+  xrt_channel* channel = case_channel(option);  // If it is a channel's case.
   xrt_caller caller = thread_caller(NULL);
   xwaitresult result;
   if (likely(option->Operation == XCHANNEL_OP_RECV)) {
     result = channel_recv_pointer(channel, option->Output, XRT_LIMIT_TRY, caller);
   } else if (option->Operation == XCHANNEL_OP_SEND) {
     result = channel_send_pointer(channel, option->Value, XRT_LIMIT_TRY, caller);
+  } else if (case_is_source(option)) {
+    result = as_wait_result(case_source(option)->try_commit(case_operands(option)));
   } else {
     xrt_transfer transfer = case_transfer(option);
     result = channel_transfer(channel, &transfer, XRT_LIMIT_TRY, caller);
@@ -49,24 +51,25 @@ XRT_INLINE xrt_choice commit(const xchannelcase* cases, size_t index) {
   return (xrt_choice){result, (uint32_t)index};
 }
 
-// With its channel locked. A peer that has lost makes a case look ready, so those go first.
+// With the channels locked. A peer that has lost makes a case look ready, so those go first.
 XRT_INLINE bool is_ready(const xchannelcase* option) {
   if (!case_looks_ready(option)) return false;
+  if (!case_is_channel(option)) return true;
   xrt_channel_drop_lost(case_channel(option), NULL);
   return case_looks_ready(option);
 }
 
-// Under the locks no case can become ready. One can cease to be, when its peer times out or is won
-// on another channel, and then we draw again: at most once for each peer that was waiting.
+// Under the locks no channel can become ready. One can cease to be, when its peer times out or is
+// won on another channel, and then we draw again: at most once for each peer that was waiting.
 static xrt_choice choose_locked(xrt_cases set, xrt_wakes* wakes) {
   for (size_t index; (index = draw(set, is_ready)) != NOT_FOUND;) {
-    xrt_choice choice = case_exchange(set, index, wakes);
-    if (choice.outcome != XWAIT_TIMEOUT) return choice;
+    xrt_choice choice = case_commit_locked(set, index, wakes);
+    if (is_chosen(choice)) return choice;
   }
   return XRT_NO_CHOICE;
 }
 
-static XRT_NOINLINE xrt_choice choose_exactly(xrt_cases set) {
+static XRT_NOINLINE xrt_choice lock_and_choose(xrt_cases set) {
   xrt_lock_set locks = {0};
   xrt_wakes wakes = {0};
   xrt_lock_set_add_all(&locks, set);
@@ -82,10 +85,10 @@ static xrt_choice choose(xrt_cases set, bool exact) {
     index = draw(set, case_looks_ready);
   if (index != NOT_FOUND) {
     xrt_choice choice = commit(set.cases, index);
-    if (choice.outcome != XWAIT_TIMEOUT) return choice;
+    if (is_chosen(choice)) return choice;
     exact = true;  // Lost peers may be making many cases look ready: one pass clears them all.
   }
-  return exact ? choose_exactly(set) : XRT_NO_CHOICE;
+  return exact ? lock_and_choose(set) : XRT_NO_CHOICE;
 }
 
 const xrt_policy xrt_fair = {choose, choose_locked, false};

@@ -8,10 +8,13 @@ XRT_INLINE void append(xrt_lock_set* locks, xrt_channel* channel) {
   locks->count++;
 }
 
+// `lock_set` is read without the channel's lock. What must not happen is that we take a channel for
+// ours when it is not. Only we store our address there, and we clear it before we unlock, and a
+// thread always sees its own latest store. An earlier set at this address did the same.
 XRT_INLINE bool try_add(xrt_lock_set* locks, xrt_channel* channel) {
   if ((uintptr_t)channel > locks->highest) {
     xrt_channel_lock(channel);
-  } else if (load_relaxed(&channel->lock_set) == locks) {  // Nobody else ever stores this value.
+  } else if (load_relaxed(&channel->lock_set) == locks) {
     return true;
   } else if (!channel_try_lock(channel)) {
     return false;
@@ -50,7 +53,7 @@ void xrt_lock_set_add_all(xrt_lock_set* locks, xrt_cases set) {
   for (;;) {
     xrt_channel* busy = NULL;
     for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
-      if (case_is_none(option)) continue;
+      if (!case_is_channel(option)) continue;
       xrt_channel* channel = case_channel(option);
       if (unlikely(busy) && (uintptr_t)channel >= (uintptr_t)busy) continue;
       if (!try_add(locks, channel)) busy = channel;

@@ -8,7 +8,7 @@
 #ifndef XRT_SELECT_INTERNAL_LOCK_SET_H_
 #define XRT_SELECT_INTERNAL_LOCK_SET_H_
 
-#include "xrt/select/internal/engine.h"
+#include "xrt/select/internal/cases.h"
 
 // All zeroes is empty. Its address marks its channels, so it must not move while it has any.
 typedef struct {

@@ -9,8 +9,8 @@
 
 static xrt_choice choose_locked(xrt_cases set, xrt_wakes* wakes) {
   xrt_choice choice = XRT_NO_CHOICE;
-  for (size_t i = 0; i < set.count && choice.outcome == XWAIT_TIMEOUT; i++) {
-    if (!case_is_none(&set.cases[i])) choice = case_exchange(set, i, wakes);
+  for (size_t i = 0; i < set.count && !is_chosen(choice); i++) {
+    choice = case_commit_locked(set, i, wakes);
   }
   return choice;
 }
@@ -29,14 +29,14 @@ static xrt_choice choose(xrt_cases set, bool exact) {
   if (!exact && !any_looks_ready(set)) return choice;
   xrt_lock_set locks = {0};
   xrt_wakes wakes = {0};
-  for (size_t i = 0; i < set.count && choice.outcome == XWAIT_TIMEOUT; i++) {
-    if (case_is_none(&set.cases[i])) continue;
-    if (!xrt_lock_set_try_add(&locks, case_channel(&set.cases[i]))) {
+  for (size_t i = 0; i < set.count && !is_chosen(choice); i++) {
+    const xchannelcase* option = &set.cases[i];
+    if (case_is_channel(option) && !xrt_lock_set_try_add(&locks, case_channel(option))) {
       xrt_lock_set_add_all(&locks, set);
       choice = choose_locked(set, &wakes);
       break;
     }
-    choice = case_exchange(set, i, &wakes);
+    choice = case_commit_locked(set, i, &wakes);
   }
   xrt_lock_set_release(&locks);
   xrt_wakes_deliver(wakes);

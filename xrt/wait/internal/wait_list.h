@@ -46,7 +46,7 @@ XRT_INLINE bool wait_list_is_idle(const xrt_wait_list* list) {
 
 // For a select, whose nodes are its own: see source.h.
 
-// With the lock held.
+// With the lock held: queues the node of a waiter that has been armed.
 void xrt_wait_list_register(xrt_wait_list* list, xrt_node* node);
 
 // With no lock held: takes back a node that has not won.
