@@ -49,6 +49,7 @@ INTERNALS = {
         "platform/internal:cxx_runtime",
         "platform/internal:pages",
     ],
+    "cosched:dump": ["cosched/internal:text"],
     "cosched:io": [
         "cosched/internal:reactor",
         "platform/internal:descriptor",

@@ -63,18 +63,18 @@ static bool check_call(int fd, bool has_pointers) {
          (has_pointers || fail(XERR_ARGUMENT, "a buffer, address or result pointer is null"));
 }
 
-static xwaitresult await_readiness(xrt_fd_call* call, bool nap) {
-  return is_simulated(xrt_running_sched) ? xrt_sim_tcp_wait(call, nap)
-                                         : xrt_reactor_wait(call, nap);
+static xwaitresult await_readiness(xrt_fd_call* call, bool on_timer) {
+  return is_simulated(xrt_running_sched) ? xrt_sim_tcp_wait(call, on_timer)
+                                         : xrt_reactor_wait(call, on_timer);
 }
 
-// A timeout or a cancellation is only a verdict until one more attempt has failed after it. So
+// A timeout or a cancellation stands only once one more attempt has failed after it. So
 // whatever was ready before the wait ended is taken, whether or not the poller had got to it.
 static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*),
                                       const char* name) {
   xrt_fd_call* call = &io->call;
   xrt_limit limit = limit_until(call->deadline);
-  xwaitresult verdict =
+  xwaitresult reason =
       limit_is_try(limit) ? xrt_stop_reason(xrt_self.coroutine->waiter.cancel, &limit) : XWAIT_OK;
   bool is_shut = false;
   for (unsigned skips = 0;;) {
@@ -82,7 +82,7 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
     if (outcome == XRT_SUCCEEDED) return XWAIT_OK;
     if (outcome == XRT_REACHED_END) return XWAIT_CLOSED;
     if (outcome == XRT_FAILED) {
-      if (errno == EBADF && verdict != XWAIT_OK && call->waiter) return verdict;  // Closed since.
+      if (errno == EBADF && reason != XWAIT_OK && call->waiter) return reason;  // Closed since.
       xrt_reactor_note_error(call->fd, errno);
       fail_io(errno, name);
       return XWAIT_ERROR;
@@ -93,16 +93,16 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
     } else if (is_shut) {
       return XWAIT_CLOSED;
     } else if (call->interest == XRT_READ &&
-               (call->was_signalled || call->naps || verdict != XWAIT_OK)) {
+               (call->was_signalled || call->timer_waits || reason != XWAIT_OK)) {
       // A datagram socket or a Unix listener that is shut down says EAGAIN for ever. Something may
       // have arrived just before the shutdown, so look once more.
       is_shut = xrt_socket_input_is_shut(call->fd);
       if (is_shut) continue;
     }
-    if (verdict != XWAIT_OK) return verdict;
-    verdict = await_readiness(call, outcome == XRT_SKIPPED);
-    if (verdict == XWAIT_CLOSED || verdict == XWAIT_ERROR || call->state == XRT_CALL_EVICTED) {
-      return verdict;
+    if (reason != XWAIT_OK) return reason;
+    reason = await_readiness(call, outcome == XRT_SKIPPED);
+    if (reason == XWAIT_CLOSED || reason == XWAIT_ERROR || call->state == XRT_CALL_EVICTED) {
+      return reason;
     }
   }
 }

@@ -1,28 +1,13 @@
-// A scheduler's life and its loop.
-//
-// Coroutines switch straight to one another, and look at the clock each time a budget of turns is
-// spent. They come back to the loop when none is ready, when there is mail, and when that look
-// shows that a timer is due or the descriptors have waited long enough.
+// The public calls on a scheduler. Its loop is in internal/loop.c.
 
 #include "xrt/cosched/internal/sched.h"
 
 #include "xrt/wait/internal/alloc.h"
 
-enum {
-  // The most turns that pass before a due timer is noticed, however slow they are.
-  MAX_STRIDE = 12,
-  KEPT_WHEN_EMPTY = 64,
-};
-
-// How long busy coroutines may keep descriptors waiting, and how long a stride should take at most.
-#define LOOK_INTERVAL (50 * XRT_MICROSECOND)
-
-_Thread_local xcosched* xrt_running_sched XRT_TLS_MODEL;
-
 xcosched* xrtCoSchedCreate(void) {
   xcosched* sched = xrt_alloc(sizeof *sched, "out of memory for a scheduler");
   if (!sched) return NULL;
-  *sched = (xcosched){.owner = xrt_thread_id(), .stride = 1};
+  *sched = (xcosched){.owner = xrt_thread_id(), .full_budget = 1};
   cxx_watch_search(&sched->cxx);
   return sched;
 }
@@ -36,7 +21,7 @@ bool xrtCoSchedDestroy(xcosched* sched) {
   if (sched->alive || has_posts || xrt_running_sched == sched) {
     return fail(XERR_STATE, "the scheduler is running, or has a coroutine or a post left");
   }
-  xrt_mailbox_await_ringers(sched);
+  xrt_mailbox_wait_for_notifiers(sched);
   xrt_sched_trim(sched, 0);
   for (xrt_link* link; (link = sched->mailbox.records.first);) {
     xrt_coroutine_free(container_of(link, xcoro, link));
@@ -50,181 +35,36 @@ xcosched* xrtCoSchedCurrent(void) { return xrt_running_sched; }
 
 size_t xrtCoSchedAlive(const xcosched* sched) { return check_owner(sched) ? sched->alive : 0; }
 
-static bool awaits_descriptors(const xcosched* sched) {
-  return sched->reactor && sched->reactor_ops->is_busy(sched->reactor);
-}
-
-// Quick coroutines get a long stride, so that the clock costs them little; slow ones a short.
-static xdeadline read_clock(xcosched* sched) {
-  xdeadline now = xrtMonotonicNow();
-  bool is_slow = now - sched->looked_at > LOOK_INTERVAL;
-  sched->stride = is_slow ? 1 : (uint32_t)min_size(2 * (size_t)sched->stride, MAX_STRIDE);
-  sched->looked_at = now;
-  return now;
-}
-
-bool xrt_sched_renew_budget(xcosched* sched) {
-  if (!sched->hands_over || cxx_watch_count_budget(&sched->cxx)) return false;
-  bool polls = awaits_descriptors(sched);
-  if (!polls && sched->timers.count == 0) {
-    sched->budget = MAX_STRIDE;
-    return true;
-  }
-  xdeadline now = read_clock(sched);
-  sched->budget = sched->stride;
-  return timers_earliest(&sched->timers) > now &&
-         !(polls && now - sched->polled_at > LOOK_INTERVAL);
-}
-
-// Readies the coroutines whose descriptor is ready, and then those whose deadline has passed.
-static bool look_around(xcosched* sched) {
-  bool polls = awaits_descriptors(sched);
-  if (!polls && sched->timers.count == 0) return true;
-  xdeadline now = read_clock(sched);
-  if (polls && (!sched->ready.first || now - sched->polled_at > LOOK_INTERVAL ||
-                timers_earliest(&sched->timers) <= now)) {
-    sched->polled_at = now;
-    if (!sched->reactor_ops->poll(sched->reactor, 0)) return false;
-  }
-  while (timers_earliest(&sched->timers) <= now) {
-    xcoro* sleeper = container_of(sched->timers.heap[0].timer, xcoro, timer);
-    xrt_timer_stop(&sched->timers, &sleeper->timer);
-    if (waiter_claim(&sleeper->base.waiter, XWAIT_TIMEOUT)) run_queue_push(&sched->ready, sleeper);
-  }
-  return true;
-}
-
-static void doze(xcosched* sched, xdeadline deadline) {
-  for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_WAKE);) {
-    if (has_mail(sched) || (backoff.yields && limit_passed(&(xrt_limit){deadline}))) return;
-  }
-  if (!change_signal(sched, XRT_CALM, XRT_DOZING)) return;
-  xdeadline since = xrt_clock_now();
-  xrt_futex_wait(&sched->mailbox.signal, XRT_DOZING, deadline);
-  xrt_backoff_report_sleep(since);
-  change_signal(sched, XRT_DOZING, XRT_CALM);
-}
-
-// Waits for mail, a descriptor, a timer or `deadline`. May return early.
-static bool idle(xcosched* sched, xdeadline deadline) {
-  if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
-  xdeadline timer = timers_earliest(&sched->timers);
-  if (timer < deadline) deadline = timer;
-  if (is_simulated(sched)) return sched->simulation.idle(sched, deadline);
-  if (!awaits_descriptors(sched)) {
-    doze(sched, deadline);
-  } else if (change_signal(sched, XRT_CALM, XRT_POLLING)) {
-    bool polled = sched->reactor_ops->poll(sched->reactor, deadline);
-    change_signal(sched, XRT_POLLING, XRT_CALM);
-    sched->polled_at = xrt_clock_now();
-    return polled;
-  }
-  return true;
-}
-
-// Looks for a C++ runtime, if one may have come since the last look. Whatever exceptions are in
-// flight then belong to `last`, the fiber that has run in between.
-static void look_for_cxx_runtime(xcosched* sched, xrt_fiber* last) {
-  xrt_cxx_watch* cxx = &sched->cxx;
-  if (likely(!cxx_watch_saw_library(cxx) && !cxx_watch_count_budget(cxx))) return;
-  cxx_watch_search(cxx);
-  if (cxx->runtime.exceptions && last != &sched->loop) {
-    last->exceptions = *cxx->runtime.exceptions;
-    *cxx->runtime.exceptions = (xrt_exceptions){0};
-  }
-}
-
-// Runs the next coroutine, and with `onward` those that it hands over to.
-static void dispatch(xcosched* sched, bool onward) {
-  if (is_simulated(sched)) sched->simulation.reorder(sched);
-  sched->hands_over = onward && !is_simulated(sched);
-  sched->budget = sched->hands_over ? sched->stride : 1;
-  look_for_cxx_runtime(sched, &sched->loop);
-  switch_to(sched, &sched->loop, run_queue_pop(&sched->ready), false);
-  look_for_cxx_runtime(sched, sched->returned);
-  if (sched->orphan) {
-    xrt_stack_discard(&sched->stacks, sched->orphan);
-    sched->orphan = NULL;
-  }
-}
-
-typedef struct {
-  bool one_step;      // Return as soon as anything has run.
-  bool until_closed;  // Being empty is no reason to return.
-} drive_mode;
-
-// Whether no coroutine and no post is left, and none is to be waited for.
-static bool is_spent(xcosched* sched, drive_mode mode) {
-  if (sched->alive) return false;
-  xrt_mailbox* mailbox = &sched->mailbox;
-  lock_acquire(&mailbox->lock);
-  bool spent = mailbox->post_count == 0 && (!mode.until_closed || load_relaxed(&mailbox->closed));
-  lock_release(&mailbox->lock);
-  return spent;
-}
-
-static xwaitresult loop(xcosched* sched, drive_mode mode, xrt_limit limit) {
-  for (;;) {
-    bool late = limit_passed(&limit);  // First, so that work that came in time is still seen.
-    bool ran = has_mail(sched) && xrt_mailbox_collect(sched);
-    if (!look_around(sched)) return XWAIT_ERROR;
-    if (sched->ready.first) {
-      dispatch(sched, !mode.one_step);
-      ran = true;
-    }
-    if (ran && mode.one_step) return XWAIT_OK;
-    if (ran) continue;
-    if (is_spent(sched, mode)) return XWAIT_CLOSED;
-    if (late) return XWAIT_TIMEOUT;
-    if (!has_mail(sched) && !idle(sched, limit.value)) return XWAIT_ERROR;
-  }
-}
-
-static void swap_randomness(xcosched* sched) {
-  uint64_t random = xrt_self.random;
-  xrt_self.random = sched->simulation.random;
-  sched->simulation.random = random;
-}
-
-static xwaitresult drive(xcosched* sched, drive_mode mode, xrt_limit limit) {
-  if (!check_owner(sched) || !limit_check(limit)) return XWAIT_ERROR;
-  if (xrt_running_sched) return fail_wait(XERR_STATE, "this thread is already running a scheduler");
-  xrt_running_sched = sched;
-  sanitizer_adopt(&sched->loop.shadow);
-  if (is_simulated(sched)) {
-    xrt_self.virtual_clock = &sched->simulation.clock;
-    swap_randomness(sched);
-  }
-  if (sched->reactor) change_signal(sched, XRT_POLLING, XRT_CALM);
-  sched->cxx.budgets_left = 0;
-
-  xwaitresult result = loop(sched, mode, limit);
-
-  if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
-  if (sched->reactor) sched->reactor_ops->leave(sched->reactor);
-  if (is_simulated(sched)) swap_randomness(sched);
-  xrt_self.virtual_clock = NULL;
-  xrt_running_sched = NULL;
-  return result;
-}
-
 bool xrtCoSchedRun(xcosched* sched) {
-  return drive(sched, (drive_mode){0}, XRT_LIMIT_NONE) != XWAIT_ERROR;
+  return xrt_sched_drive(sched, (xrt_drive_mode){0}, XRT_LIMIT_NONE) != XWAIT_ERROR;
 }
 
 bool xrtCoSchedServe(xcosched* sched) {
-  return drive(sched, (drive_mode){.until_closed = true}, XRT_LIMIT_NONE) != XWAIT_ERROR;
+  return xrt_sched_drive(sched, (xrt_drive_mode){.until_closed = true}, XRT_LIMIT_NONE) !=
+         XWAIT_ERROR;
 }
 
 xwaitresult xrtCoSchedStep(xcosched* sched) {
-  return drive(sched, (drive_mode){.one_step = true}, XRT_LIMIT_TRY);
+  return xrt_sched_drive(sched, (xrt_drive_mode){.one_step = true}, XRT_LIMIT_TRY);
 }
 
 xwaitresult xrtCoSchedPollFor(xcosched* sched, int64_t milliseconds) {
-  return drive(sched, (drive_mode){.one_step = true, .until_closed = true},
-               limit_for(milliseconds));
+  return xrt_sched_drive(sched, (xrt_drive_mode){.one_step = true, .until_closed = true},
+                         limit_for(milliseconds));
 }
 
 xwaitresult xrtCoSchedPollUntil(xcosched* sched, xdeadline deadline) {
-  return drive(sched, (drive_mode){.one_step = true, .until_closed = true}, limit_until(deadline));
+  return xrt_sched_drive(sched, (xrt_drive_mode){.one_step = true, .until_closed = true},
+                         limit_until(deadline));
+}
+
+bool xrtCoSchedPost(xcosched* sched, xcoschedpostproc proc, void* data) {
+  if (!sched || !proc) return fail(XERR_ARGUMENT, "a post needs a scheduler and a function");
+  return xrt_mailbox_post(sched, (xrt_post){proc, data});
+}
+
+bool xrtCoSchedClose(xcosched* sched) {
+  if (!sched) return fail(XERR_ARGUMENT, "the scheduler is null");
+  xrt_mailbox_close(sched);
+  return true;
 }

@@ -44,8 +44,8 @@ static int64_t time_for_tcp(const xrt_simulated_tcp* tcp, bool is_last_chance) {
 // Lets the network settle, which takes no virtual time, and only then moves the clock on.
 static bool idle(xcosched* sched, xdeadline deadline) {
   xrt_simulation* simulation = &sched->simulation;
-  int64_t patience = time_for_tcp(&simulation->tcp, deadline == XRT_DEADLINE_NEVER);
-  for (xdeadline end = xrt_clock_now() + patience; patience && xrt_clock_now() < end;) {
+  int64_t allowance = time_for_tcp(&simulation->tcp, deadline == XRT_DEADLINE_NEVER);
+  for (xdeadline end = xrt_clock_now() + allowance; allowance && xrt_clock_now() < end;) {
     if (!sched->reactor_ops->is_busy(sched->reactor)) break;
     if (!sched->reactor_ops->poll(sched->reactor, end)) return false;
     if (sched->ready.first) return true;

@@ -1,12 +1,6 @@
 // The suspensions that need no channel.
 
-#include "xrt/cosched/internal/park.h"
-
-const xrt_parker xrt_coroutine_parker = {coroutine_park, coroutine_wake};
-
-xwaitresult xrt_fail_outside_coroutine(void) {
-  return fail_wait(XERR_STATE, "the call must be made by a coroutine");
-}
+#include "xrt/cosched/internal/sched.h"
 
 bool xrtCoShield(bool on) {
   if (!check_in_coroutine()) return false;

@@ -52,5 +52,3 @@ bool xrt_pages_unmap(char* pages, size_t size) { return pages && size; }
 bool xrt_pages_guard(char* pages, size_t size) { return pages && size; }
 
 void xrt_pages_discard(char* pages, size_t size) { (void)pages, (void)size; }
-
-void xrt_pages_trim_heap(void) {}

@@ -10,14 +10,14 @@
 typedef struct {
   void* context;
   xrt_exceptions exceptions;
-  xrt_shadow shadow;
+  xrt_sanitizer_state sanitizer;
 } xrt_fiber;
 
 // `entry` begins with sanitizer_arrive(), and ends by switching away for good.
 XRT_INLINE void fiber_create(xrt_fiber* fiber, char* base, size_t size, void (*entry)(void)) {
   fiber->context = xrt_context_make(base, size, entry);
   fiber->exceptions = (xrt_exceptions){0};
-  sanitizer_create(&fiber->shadow, base, size);
+  sanitizer_create(&fiber->sanitizer, base, size);
 }
 
 XRT_INLINE void fiber_switch(xrt_fiber* from, xrt_fiber* to, xrt_exceptions* live, bool for_good) {
@@ -26,12 +26,12 @@ XRT_INLINE void fiber_switch(xrt_fiber* from, xrt_fiber* to, xrt_exceptions* liv
     from->exceptions = *live;
     *live = to->exceptions;
   }
-  sanitizer_leave(&from->shadow, &to->shadow, for_good);
+  sanitizer_leave(&from->sanitizer, &to->sanitizer, for_good);
   if (for_good) {
     xrt_context_jump(target);
   } else {
     xrt_context_switch(&from->context, target);
-    sanitizer_arrive(&from->shadow);
+    sanitizer_arrive(&from->sanitizer);
   }
 }
 

@@ -1,9 +1,10 @@
-// Everything belongs to the scheduler's thread, except that any thread may ring. A descriptor is
-// armed in the poller for just the interests of the calls in its slot.
+// Everything belongs to the scheduler's thread, except that any thread may notify it. A descriptor
+// is armed in the poller for just the interests of the calls in its slot.
 //
 // A call normally asks for one event at a time. But some descriptors poll ready and never are, such
 // as a socket with something in its error queue, so after a false alarm the call waits for edges.
-// Where the poller cannot help, for lack of descriptors or of edges, the call naps on a timer.
+// Where the poller cannot help, for lack of descriptors or of edges, the call waits on a timer and
+// retries.
 //
 // A call that is stopped makes one last attempt. But a program may cancel a call and then close its
 // descriptor with a plain close(), and that attempt must not reach the next file with the number.
@@ -15,8 +16,8 @@
 
 #include "xrt/wait/internal/alloc.h"
 
-enum { MAX_NAP_DOUBLINGS = 6 };  // From 1 ms to 64.
-enum { CROWD = 16 };             // See xrt_reactor_note_accept().
+enum { MAX_TIMER_DOUBLINGS = 6 };  // From 1 ms to 64.
+enum { MANY_ACCEPTS = 16 };        // See xrt_reactor_note_accept().
 
 typedef struct {
   xrt_fd_call* calls[2];  // By interest.
@@ -31,28 +32,29 @@ struct xrt_reactor {
   slot* slots;  // By descriptor.
   size_t slot_count;
   size_t waits;      // Those that rely on the poller.
-  unsigned accepts;  // Up to CROWD.
+  unsigned accepts;  // Up to MANY_ACCEPTS.
   bool is_open;      // The poller is.
   bool shared;
-  bool has_strays;  // The poller may report a descriptor that was closed behind its back.
+  bool has_stale_events;  // The poller may report a descriptor that was closed behind its back.
 };
 
 // Those of all this thread's schedulers.
 static _Thread_local xrt_reactor* reactors XRT_TLS_MODEL;
 
-static void ring(xrt_reactor* self) { xrt_poller_notify(self->poller); }
+static void notify(xrt_reactor* self) { xrt_poller_notify(self->poller); }
 
-// From here on somebody else's loop sleeps in our stead, so senders must ring for it. Mail is
-// signalled before its ring, so if we have hushed one, we then find the mail and ring again.
+// From here on somebody else's loop sleeps in our stead, so senders must notify it. What must not
+// happen is that we clear a notification and leave its mail unseen. Mail is signalled before its
+// notification, so once we have cleared one, we find the mail and notify again.
 static void leave(xrt_reactor* self) {
   if (!self->shared) return;
   xcosched* sched = self->sched;
   xrt_poller_set_alarm(self->poller, timers_earliest(&sched->timers));
   if (!sched->ready.first && !has_mail(sched)) {
     xrt_poller_clear(self->poller);
-    if (change_signal(sched, XRT_CALM, XRT_POLLING) || !has_mail(sched)) return;
+    if (change_signal(sched, XRT_SIGNAL_NONE, XRT_SIGNAL_POLLING) || !has_mail(sched)) return;
   }
-  if (!xrt_poller_is_notified(self->poller)) ring(self);
+  if (!xrt_poller_is_notified(self->poller)) notify(self);
 }
 
 // The slots.
@@ -72,12 +74,12 @@ static void signal_calls(slot* entry, unsigned ready, bool still_armed) {
   }
 }
 
-static xwaitresult verdict_of(const xrt_fd_call* call) {
+static xwaitresult stop_reason_of(const xrt_fd_call* call) {
   xrt_limit limit = limit_until(call->deadline);
   return xrt_stop_reason(call->waiter->cancel, &limit);
 }
 
-static bool is_stopped(const xrt_fd_call* call) { return verdict_of(call) != XWAIT_OK; }
+static bool is_stopped(const xrt_fd_call* call) { return stop_reason_of(call) != XWAIT_OK; }
 
 static void vacate(slot* entry, xrt_fd_call* call) {
   call->interests = 0;
@@ -90,13 +92,13 @@ static void evict_stale_calls(xrt_reactor* self, int fd) {
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
     xrt_fd_call* call = entry->calls[each];
     if (!call || call->state == XRT_CALL_RUNNING || !is_stopped(call)) continue;
-    if (call->state == XRT_CALL_NAPPING ? is_same_file(call->file, xrt_descriptor_file(fd))
-                                        : xrt_poller_knows(self->poller, fd)) {
+    if (call->state == XRT_CALL_ON_TIMER ? is_same_file(call->file, xrt_descriptor_file(fd))
+                                         : xrt_poller_knows(self->poller, fd)) {
       continue;
     }
     call->state = XRT_CALL_EVICTED;
     vacate(entry, call);
-    self->has_strays |= entry->armed != 0;
+    self->has_stale_events |= entry->armed != 0;
   }
 }
 
@@ -118,12 +120,12 @@ static void update(xrt_reactor* self, int fd) {
   }
   signal_calls(entry, XRT_READABLE | XRT_WRITABLE, false);
   entry->armed = 0;
-  if (!xrt_poller_disarm(self->poller, fd)) self->has_strays = true;
+  if (!xrt_poller_disarm(self->poller, fd)) self->has_stale_events = true;
 }
 
-// A stray event would keep a host's loop awake until we take it.
+// A stale event would keep a host's loop awake until we take it.
 static bool is_busy(const xrt_reactor* self) {
-  return self->waits != 0 || (self->shared && self->has_strays);
+  return self->waits != 0 || (self->shared && self->has_stale_events);
 }
 
 static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
@@ -154,7 +156,7 @@ static void* resize_for_poller(void* block, size_t size) {
 
 // Returns NULL with XERR_MEMORY.
 static xrt_reactor* reactor_of(xcosched* sched) {
-  static const xrt_reactor_ops ops = {is_busy, poll_descriptors, ring, leave, destroy};
+  static const xrt_reactor_ops ops = {is_busy, poll_descriptors, notify, leave, destroy};
   if (sched->reactor) return sched->reactor;
   xrt_reactor* self = xrt_alloc(sizeof *self, "out of memory for a reactor");
   if (!self) return NULL;
@@ -247,9 +249,9 @@ static int watch(xrt_reactor* self, xrt_fd_call* call) {
   return error;
 }
 
-// Whether it is only the poller that fails, and not the descriptor. A simulation that napped for
-// lack of a poller could never tell that it is deadlocked.
-static bool can_nap_instead(int error) {
+// Whether it is only the poller that fails, and not the descriptor. A simulation that used a timer
+// for lack of a poller could never tell that it is deadlocked.
+static bool can_use_timer_instead(int error) {
   bool is_shortage = error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOSPC;
   return error == ENOTSUP || (is_shortage && !is_simulated(xrt_running_sched));
 }
@@ -273,23 +275,24 @@ static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_call_state sta
   if (self->slots[call->fd].closes != closes) return XWAIT_CLOSED;  // Even if it was ready first.
 
   evict_stale_calls(self, call->fd);
-  if (call->state == XRT_CALL_EVICTED) return verdict_of(call);
+  if (call->state == XRT_CALL_EVICTED) return stop_reason_of(call);
   call->state = XRT_CALL_RUNNING;
   return result;
 }
 
-static xwaitresult take_nap(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
+static xwaitresult wait_on_timer(xrt_reactor* self, xrt_fd_call* call, xrt_limit limit) {
   call->interests = 0;
   update(self, call->fd);
   call->file = xrt_descriptor_file(call->fd);
-  xdeadline end = xrtDeadlineAfter(INT64_C(1) << call->naps);
-  if (call->naps < MAX_NAP_DOUBLINGS) call->naps++;
+  xdeadline end = xrtDeadlineAfter(INT64_C(1) << call->timer_waits);
+  if (call->timer_waits < MAX_TIMER_DOUBLINGS) call->timer_waits++;
   xwaitresult result =
-      park(self, call, XRT_CALL_NAPPING, end < limit.value ? limit_until(end) : limit);
-  return result == XWAIT_TIMEOUT ? verdict_of(call) : result;  // That may have been the nap's end.
+      park(self, call, XRT_CALL_ON_TIMER, end < limit.value ? limit_until(end) : limit);
+  return result == XWAIT_TIMEOUT ? stop_reason_of(call)
+                                 : result;  // That may have been the timer's end.
 }
 
-xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap) {
+xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool on_timer) {
   xrt_waiter* waiter = &xrt_self.coroutine->waiter;
   xrt_limit limit = limit_until(call->deadline);
   xwaitresult result = xrt_stop_reason(waiter->cancel, &limit);
@@ -302,13 +305,13 @@ xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap) {
   entry->calls[call->interest] = call;
   call->waiter = waiter;
 
-  if (nap) {
-    call->naps = 0;
-    return take_nap(self, call, limit);
+  if (on_timer) {
+    call->timer_waits = 0;
+    return wait_on_timer(self, call, limit);
   }
   int error = watch(self, call);
   if (error == 0) return park(self, call, XRT_CALL_WATCHED, limit);
-  if (can_nap_instead(error)) return take_nap(self, call, limit);
+  if (can_use_timer_instead(error)) return wait_on_timer(self, call, limit);
   fail_io(error, "watching a descriptor");
   return XWAIT_ERROR;
 }
@@ -325,8 +328,8 @@ void xrt_reactor_finish(xrt_fd_call* call) {
 void xrt_reactor_note_accept(void) {
   xerror before = xrt_self.coroutine->error;
   xrt_reactor* self = reactor_of(xrt_running_sched);
-  if (self && self->accepts < CROWD) self->accepts++;
-  if (self && self->accepts == CROWD) open_poller(self);
+  if (self && self->accepts < MANY_ACCEPTS) self->accepts++;
+  if (self && self->accepts == MANY_ACCEPTS) open_poller(self);
   xrt_self.coroutine->error = before;
 }
 

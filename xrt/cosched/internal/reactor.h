@@ -9,9 +9,9 @@
 
 typedef enum {
   XRT_CALL_RUNNING,
-  XRT_CALL_WATCHED,  // Suspended, or woken and yet to run, after a wait in the poller.
-  XRT_CALL_NAPPING,  // The same, after a wait on a timer.
-  XRT_CALL_EVICTED,  // It was stopped, and its descriptor is no longer its own: no more attempts.
+  XRT_CALL_WATCHED,   // Suspended, or woken and yet to run, after a wait in the poller.
+  XRT_CALL_ON_TIMER,  // The same, after a wait on a timer.
+  XRT_CALL_EVICTED,   // It was stopped, and its descriptor is no longer its own: no more attempts.
 } xrt_call_state;
 
 // One call on a descriptor by the running coroutine. It may wait many times, and has its
@@ -31,14 +31,15 @@ typedef struct {
   xrt_wait_list readiness;  // Where it waits. Being in the call, it stays put when the slots grow.
   xrt_waiter* waiter;       // NULL until the first wait.
   unsigned interests;       // What the poller is asked on its behalf.
-  unsigned naps;            // How often it has had to do without the poller.
-  xrt_file_id file;         // While it naps.
+  unsigned timer_waits;     // How often it has had to do without the poller.
+  xrt_file_id file;         // While it waits on a timer.
 } xrt_fd_call;
 
 // Suspends the call, whose descriptor is valid and was just found not ready. XWAIT_OK means that it
 // is worth another attempt. If `was_signalled` is still set, the last event was a false alarm, and
-// only something new counts. With `nap`, it sleeps for a moment whatever the descriptor's state.
-xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool nap);
+// only something new counts. With `on_timer`, it sleeps for a moment whatever the descriptor's
+// state.
+xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool on_timer);
 
 // Ends the call. Leaves errno as it is.
 void xrt_reactor_finish(xrt_fd_call* call);
@@ -50,7 +51,7 @@ bool xrt_reactor_admit_write(int fd);
 void xrt_reactor_note_error(int fd, int error);
 
 // After an accept. A burst of clients could take the last descriptors before anybody has waited. A
-// few can be served by naps, so only a crowd opens the poller ahead of need. Sets no error.
+// few can be served on timers, so only many open the poller ahead of need. Sets no error.
 void xrt_reactor_note_accept(void);
 
 // Ends the waits on `fd`, which is about to be closed, in all this thread's schedulers.

@@ -18,26 +18,27 @@
 
 #include <sanitizer/asan_interface.h>
 
-typedef struct xrt_shadow {
+typedef struct xrt_sanitizer_state {
   const void* base;
   size_t size;
   void* fake_stack;
-  struct xrt_shadow* resumer;  // Learns its bounds when we arrive; a thread has no other way to.
-} xrt_shadow;
+  struct xrt_sanitizer_state*
+      resumer;  // Learns its bounds when we arrive; a thread has no other way to.
+} xrt_sanitizer_state;
 
-XRT_INLINE void sanitizer_adopt(xrt_shadow* self) { *self = (xrt_shadow){0}; }
+XRT_INLINE void sanitizer_adopt(xrt_sanitizer_state* self) { *self = (xrt_sanitizer_state){0}; }
 
-XRT_INLINE void sanitizer_create(xrt_shadow* self, const char* base, size_t size) {
-  *self = (xrt_shadow){.base = base, .size = size};
+XRT_INLINE void sanitizer_create(xrt_sanitizer_state* self, const char* base, size_t size) {
+  *self = (xrt_sanitizer_state){.base = base, .size = size};
 }
 
-XRT_INLINE void sanitizer_leave(xrt_shadow* from, xrt_shadow* to, bool for_good) {
+XRT_INLINE void sanitizer_leave(xrt_sanitizer_state* from, xrt_sanitizer_state* to, bool for_good) {
   to->resumer = from;
   if (for_good) __asan_handle_no_return();  // Leaves no poison for the stack's next user.
   __sanitizer_start_switch_fiber(for_good ? NULL : &from->fake_stack, to->base, to->size);
 }
 
-XRT_INLINE void sanitizer_arrive(xrt_shadow* self) {
+XRT_INLINE void sanitizer_arrive(xrt_sanitizer_state* self) {
   __sanitizer_finish_switch_fiber(self->fake_stack, &self->resumer->base, &self->resumer->size);
 }
 
@@ -47,28 +48,30 @@ XRT_INLINE void sanitizer_arrive(xrt_shadow* self) {
 
 typedef struct {
   void* fiber;
-} xrt_shadow;
+} xrt_sanitizer_state;
 
-XRT_INLINE void sanitizer_adopt(xrt_shadow* self) { self->fiber = __tsan_get_current_fiber(); }
+XRT_INLINE void sanitizer_adopt(xrt_sanitizer_state* self) {
+  self->fiber = __tsan_get_current_fiber();
+}
 
-XRT_INLINE void sanitizer_create(xrt_shadow* self, const char* base, size_t size) {
+XRT_INLINE void sanitizer_create(xrt_sanitizer_state* self, const char* base, size_t size) {
   (void)base, (void)size;
   self->fiber = __tsan_create_fiber(0);
 }
 
-XRT_INLINE void sanitizer_leave(xrt_shadow* from, xrt_shadow* to, bool for_good) {
+XRT_INLINE void sanitizer_leave(xrt_sanitizer_state* from, xrt_sanitizer_state* to, bool for_good) {
   void* left = from->fiber;
   __tsan_switch_to_fiber(to->fiber, 0);
   if (for_good) __tsan_destroy_fiber(left);
 }
 
-XRT_INLINE void sanitizer_arrive(xrt_shadow* self) { (void)self; }
+XRT_INLINE void sanitizer_arrive(xrt_sanitizer_state* self) { (void)self; }
 
 #else
 
 typedef struct {
   char unused;
-} xrt_shadow;
+} xrt_sanitizer_state;
 
 #define sanitizer_adopt(self) ((void)0)
 #define sanitizer_create(self, base, size) ((void)0)

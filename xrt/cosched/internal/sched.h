@@ -1,15 +1,16 @@
 // The inside of a scheduler and of a coroutine.
 //
 // Everything belongs to the scheduler's thread, except the mailbox, a coroutine's token, waiter and
-// permit, and the fields marked constant. The mailbox's lock is never held with another. A sender
-// finishes with the scheduler under that lock, which xrtCoSchedDestroy() takes, or else is counted
-// among the ringers, for whom it waits.
+// permit, and the fields marked constant. mailbox.c says how other threads use the mailbox.
+//
+// A *turn* is one coroutine's run up to its next suspension.
 
 #ifndef XRT_COSCHED_INTERNAL_SCHED_H_
 #define XRT_COSCHED_INTERNAL_SCHED_H_
 
 #include "xrt/cancel/internal/token.h"
 #include "xrt/cosched/cosched.h"
+#include "xrt/cosched/internal/arena.h"
 #include "xrt/cosched/internal/await.h"
 #include "xrt/cosched/internal/cxx_watch.h"
 #include "xrt/cosched/internal/fiber.h"
@@ -45,8 +46,9 @@ struct xcoro {
 
   xrt_coroutine_base base;
 
-  xrt_link link;          // In the mailbox's `records`.
-  xcoro* next_to_cancel;  // Belongs to the first xrtCoSchedClose().
+  xrt_arena_block* block;  // Where its memory comes from. Constant.
+  xrt_link link;           // In the mailbox's `records`.
+  xcoro* next_to_cancel;   // Belongs to the first xrtCoSchedClose().
 };
 
 typedef struct {
@@ -56,10 +58,10 @@ typedef struct {
 
 // The mailbox's signal.
 enum {
-  XRT_CALM,
-  XRT_MAIL,     // Something has come since the scheduler last looked.
-  XRT_DOZING,   // The scheduler sleeps on this word.
-  XRT_POLLING,  // The scheduler, or the loop that it is part of, sleeps in the reactor.
+  XRT_SIGNAL_NONE,
+  XRT_SIGNAL_MAIL,      // Something has come since the scheduler last looked.
+  XRT_SIGNAL_SLEEPING,  // The scheduler sleeps on this word.
+  XRT_SIGNAL_POLLING,   // The scheduler, or the loop that it is part of, sleeps in the reactor.
 };
 
 typedef struct {
@@ -70,8 +72,8 @@ typedef struct {
 // What other threads touch, under `lock`.
 typedef struct {
   xrt_lock lock;
-  _Atomic uint32_t signal;   // The scheduler moves it between the other three without the lock.
-  _Atomic uint32_t ringers;  // Senders that have unlocked, and have yet to ring the reactor.
+  _Atomic uint32_t signal;     // The scheduler moves it between the other three without the lock.
+  _Atomic uint32_t notifiers;  // Threads that have unlocked, and have yet to notify the reactor.
   atomic_bool closed;
   xrt_run_queue woken;
   xrt_list records;  // Spare ones too. Only the scheduler's thread changes it.
@@ -84,10 +86,10 @@ typedef struct xrt_reactor xrt_reactor;
 typedef struct {
   // Whether a coroutine waits for a descriptor.
   bool (*is_busy)(const xrt_reactor* reactor);
-  // Readies such coroutines, sleeping until there is one, a ring or the deadline.
+  // Readies such coroutines, sleeping until there is one, a notification or the deadline.
   bool (*poll)(xrt_reactor* reactor, xdeadline deadline);
   // Ends that sleep. Any thread, with no lock held.
-  void (*ring)(xrt_reactor* reactor);
+  void (*notify)(xrt_reactor* reactor);
   // The scheduler's thread is leaving its loop.
   void (*leave)(xrt_reactor* reactor);
   void (*destroy)(xrt_reactor* reactor);
@@ -114,22 +116,24 @@ typedef struct {
 struct xcosched {
   uint64_t owner;  // Constant.
   xrt_run_queue ready;
-  uint32_t budget;  // How many more turns may pass before the clock is looked at.
-  uint32_t stride;  // What the budget starts at.
-  bool hands_over;  // Otherwise each turn ends in the loop.
+  uint32_t budget;       // How many more turns may pass before the clock is read.
+  uint32_t full_budget;  // What the budget starts at.
+  bool hands_over;       // Otherwise each turn ends in the loop.
   xrt_cxx_watch cxx;
   size_t alive;
   uint64_t spawned;
   xcoro* spares;
   size_t spare_count;
+  size_t record_count;  // Spare ones too.
+  xrt_arena* arena;     // For records, once there are many.
   xrt_stacks stacks;
   xrt_timers timers;
 
-  xrt_fiber loop;       // The thread's own stack.
-  xrt_fiber departed;   // Stands in for that of a coroutine that is leaving for good.
-  xrt_stack* orphan;    // Its stack, if the loop has to discard that.
-  xrt_fiber* returned;  // The fiber that last switched to the loop.
-  xdeadline looked_at;  // When the clock was last read.
+  xrt_fiber loop;               // The thread's own stack.
+  xrt_fiber finished;           // Stands in for that of a coroutine that is leaving for good.
+  xrt_stack* stack_to_discard;  // Its stack, if the loop has to discard that.
+  xrt_fiber* returned;          // The fiber that last switched to the loop.
+  xdeadline clock_read_at;      // When the clock was last read.
   xdeadline polled_at;
   xrt_reactor* reactor;
   const xrt_reactor_ops* reactor_ops;
@@ -182,11 +186,12 @@ XRT_INLINE xcoro* run_queue_pop(xrt_run_queue* queue) {
 
 XRT_INLINE bool is_simulated(const xcosched* sched) { return sched->simulation.reorder != NULL; }
 
+// A hint: see mailbox.c.
 XRT_INLINE bool has_mail(const xcosched* sched) {
-  return load_relaxed(&sched->mailbox.signal) == XRT_MAIL;
+  return load_relaxed(&sched->mailbox.signal) == XRT_SIGNAL_MAIL;
 }
 
-// Pairs with the exchange by which a sender signals mail.
+// For the scheduler, and fails if mail has come: see mailbox.c.
 XRT_INLINE bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
   return atomic_compare_exchange_strong(&sched->mailbox.signal, &from, to);
 }
@@ -194,8 +199,12 @@ XRT_INLINE bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
 // Any thread: queues a coroutine by way of the mailbox.
 void xrt_mailbox_wake(xcoro* coroutine);
 
-// Once the mailbox's lock has been taken and released: waits for senders that are still ringing.
-void xrt_mailbox_await_ringers(xcosched* sched);
+// Once the mailbox's lock has been taken and released: waits for those that are still notifying.
+void xrt_mailbox_wait_for_notifiers(xcosched* sched);
+
+// As xrtCoSchedPost() and xrtCoSchedClose(), with arguments that are not null.
+bool xrt_mailbox_post(xcosched* sched, xrt_post post);
+void xrt_mailbox_close(xcosched* sched);
 
 // Moves the woken to the run queue and runs the posts that were pending. Returns whether any was.
 bool xrt_mailbox_collect(xcosched* sched);
@@ -226,6 +235,29 @@ XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_
   xrt_self.coroutine = likely(to) ? &to->base : NULL;
   fiber_switch(from, likely(to) ? &to->fiber : &sched->loop, live, for_good);
 }
+
+// Runs others until the running coroutine is next. Whatever will ready it has been arranged.
+XRT_INLINE void suspend(xcoro* self) {
+  ASSERT_NO_LOCK_HELD();
+  xcoro* next = successor(self->sched);
+  if (likely(next != self)) switch_to(self->sched, &self->fiber, next, false);
+}
+
+typedef struct {
+  bool one_step;      // Return as soon as anything has run.
+  bool until_closed;  // Being empty is no reason to return.
+} xrt_drive_mode;
+
+// Runs the scheduler's loop, for Run, Serve, Step and Poll. XWAIT_CLOSED means that nothing is
+// left.
+xwaitresult xrt_sched_drive(xcosched* sched, xrt_drive_mode mode, xrt_limit limit);
+
+// Queues a new coroutine, whose arguments have been checked. Returns NULL with the last error set.
+xcoro* xrt_coroutine_spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
+                           bool detached);
+
+// Ends the handle of a coroutine that has returned.
+void xrt_coroutine_release(xcoro* coroutine);
 
 // Frees what the scheduler keeps for future coroutines, down to enough for `keep`. None is alive.
 void xrt_sched_trim(xcosched* sched, size_t keep);

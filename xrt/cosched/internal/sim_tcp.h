@@ -16,6 +16,6 @@ void xrt_sim_tcp_send_at_once(int fd);
 void xrt_sim_tcp_note_accept(void);
 
 // xrt_reactor_wait() for a simulation.
-xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool nap);
+xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool on_timer);
 
 #endif  // XRT_COSCHED_INTERNAL_SIM_TCP_H_

@@ -8,7 +8,8 @@
 #ifndef XRT_COSCHED_INTERNAL_STACKS_H_
 #define XRT_COSCHED_INTERNAL_STACKS_H_
 
-#include "xrt/platform/internal/atomics.h"
+#include "xrt/cosched/internal/arena.h"
+#include "xrt/platform/internal/base.h"
 #include "xrt/wait/internal/list.h"
 
 #define XRT_STACK_DEFAULT ((size_t)128 << 10)
@@ -20,8 +21,9 @@ typedef struct xrt_stack_pool {
   xrt_link link;
   size_t size;
   struct xrt_stack* warm;
-  xrt_list slabs;  // Those with a free stack.
-  size_t mapped;   // Stacks in all its slabs, free or not.
+  xrt_list slabs;    // Those with a free stack.
+  xrt_arena* arena;  // For the slabs' descriptions, once there are many.
+  size_t mapped;     // Stacks in all its slabs, free or not.
 } xrt_stack_pool;
 
 typedef struct xrt_stack {

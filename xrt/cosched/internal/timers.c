@@ -1,5 +1,6 @@
 #include "xrt/cosched/internal/timers.h"
 
+#include "xrt/cosched/internal/arena.h"
 #include "xrt/wait/internal/alloc.h"
 
 enum { FAN_OUT = 4, FIRST_CAPACITY = 16 };
@@ -15,7 +16,7 @@ bool xrt_timers_grow(xrt_timers* timers) {
 }
 
 void xrt_timers_free(xrt_timers* timers) {
-  xrt_free(timers->heap);
+  xrt_free_pages_too(timers->heap, timers->capacity * sizeof *timers->heap);
   *timers = (xrt_timers){0};
 }
 

@@ -21,6 +21,4 @@ bool xrt_pages_guard(char* pages, size_t size);
 // Gives the pages' memory back to the system. They stay usable, and their contents are lost.
 void xrt_pages_discard(char* pages, size_t size);
 
-void xrt_pages_trim_heap(void);
-
 #endif  // XRT_PLATFORM_INTERNAL_PAGES_H_

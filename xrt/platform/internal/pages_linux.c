@@ -6,7 +6,6 @@
 
 #ifdef XRT_USE_LINUX
 
-#include <malloc.h>
 #include <sys/mman.h>
 
 #include "xrt/platform/internal/atomics.h"
@@ -34,12 +33,6 @@ static bool advice_is_checked(char* pages, size_t size) {
 bool xrt_pages_guard(char* pages, size_t size) {
   return (advice_is_checked(pages, size) && madvise(pages, size, GUARD_INSTALL) == 0) ||
          mprotect(pages, size, PROT_NONE) == 0;
-}
-
-void xrt_pages_trim_heap(void) {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
 }
 
 #endif  // XRT_USE_LINUX

@@ -15,6 +15,4 @@ char* xrt_pages_map(size_t size) {
 
 bool xrt_pages_guard(char* pages, size_t size) { return mprotect(pages, size, PROT_NONE) == 0; }
 
-void xrt_pages_trim_heap(void) {}  // POSIX has no way to ask.
-
 #endif  // XRT_USE_PORTABLE

@@ -1,33 +1,45 @@
 // What other threads may do to a scheduler: wake its coroutines, post to it and close it.
+//
+// The mailbox's lock covers the mail, and is never held with another. The *signal* tells the
+// scheduler that there is mail, and tells a sender how the scheduler sleeps.
+//
+// What must not happen is that the scheduler sleeps while there is mail. A sender exchanges the
+// signal for XRT_SIGNAL_MAIL, and the scheduler swaps it from XRT_SIGNAL_NONE before it sleeps.
+// Both update one word, so the second sees the first: either the swap fails, or the sender wakes
+// it. Only the scheduler clears the signal, under the lock, as it takes the mail. So has_mail() can
+// be relaxed: a stale no ends at that swap, and a yes is followed by the lock.
+//
+// Nor must the scheduler be freed under a sender. A sender either finishes under the lock, which
+// xrtCoSchedDestroy() takes, or is counted among the notifiers before it unlocks.
 
 #include "xrt/cosched/internal/sched.h"
 
 // Releases the mailbox's lock, and makes sure that the scheduler looks.
 static void signal_and_release(xcosched* sched) {
   xrt_mailbox* mailbox = &sched->mailbox;
-  // Pairs with the scheduler's compare-and-swap before it sleeps.
-  uint32_t before = atomic_exchange(&mailbox->signal, XRT_MAIL);
-  if (before == XRT_DOZING) {
+  ASSERT_HELD(&mailbox->lock);
+  uint32_t before = atomic_exchange(&mailbox->signal, XRT_SIGNAL_MAIL);
+  if (before == XRT_SIGNAL_SLEEPING) {
     xrt_backoff_report_wake();
     xrt_lock_release_and_wake(&mailbox->lock, &mailbox->signal);
-  } else if (before == XRT_POLLING) {
-    // Ringing is I/O, so it comes after the unlock, and the count keeps the scheduler alive for it.
-    atomic_fetch_add_explicit(&mailbox->ringers, 1, memory_order_relaxed);
+  } else if (before == XRT_SIGNAL_POLLING) {
+    // Notifying is I/O, so it comes after the unlock, which also publishes the count.
+    add_relaxed(&mailbox->notifiers, 1);
     lock_release(&mailbox->lock);
-    sched->reactor_ops->ring(sched->reactor);
-    atomic_fetch_sub(&mailbox->ringers,
-                     1);  // Our last touch. Pairs with xrt_mailbox_await_ringers().
+    sched->reactor_ops->notify(sched->reactor);
+    atomic_fetch_sub(&mailbox->notifiers, 1);  // Our last touch, which the wait below acquires.
   } else {
     lock_release(&mailbox->lock);
   }
 }
 
-void xrt_mailbox_await_ringers(xcosched* sched) {
-  _Atomic uint32_t* ringers = &sched->mailbox.ringers;
+// A notifier wakes nobody when it has finished, so this sleeps only briefly.
+void xrt_mailbox_wait_for_notifiers(xcosched* sched) {
+  _Atomic uint32_t* notifiers = &sched->mailbox.notifiers;
   xrt_backoff backoff = {0};
-  for (uint32_t count; (count = atomic_load(ringers)) != 0;) {
+  for (uint32_t count; (count = atomic_load(notifiers)) != 0;) {
     if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER))
-      xrt_futex_wait_briefly(ringers, count);
+      xrt_futex_wait_briefly(notifiers, count);
   }
 }
 
@@ -41,7 +53,7 @@ void xrt_mailbox_wake(xcoro* coroutine) {
 bool xrt_mailbox_collect(xcosched* sched) {
   xrt_mailbox* mailbox = &sched->mailbox;
   lock_acquire(&mailbox->lock);
-  store_relaxed(&mailbox->signal, XRT_CALM);
+  store_relaxed(&mailbox->signal, XRT_SIGNAL_NONE);
   if (mailbox->woken.first) {
     *(sched->ready.first ? &sched->ready.last->next : &sched->ready.first) = mailbox->woken.first;
     sched->ready.last = mailbox->woken.last;
@@ -54,6 +66,7 @@ bool xrt_mailbox_collect(xcosched* sched) {
     mailbox->first_post = (mailbox->first_post + 1) % XRT_MAX_POSTS;
     mailbox->post_count--;
     lock_release(&mailbox->lock);
+    ASSERT_NO_LOCK_HELD();
     post.proc(sched, post.data);
     lock_acquire(&mailbox->lock);
   }
@@ -61,8 +74,7 @@ bool xrt_mailbox_collect(xcosched* sched) {
   return pending != 0;
 }
 
-bool xrtCoSchedPost(xcosched* sched, xcoschedpostproc proc, void* data) {
-  if (!sched || !proc) return fail(XERR_ARGUMENT, "a post needs a scheduler and a function");
+bool xrt_mailbox_post(xcosched* sched, xrt_post post) {
   xrt_mailbox* mailbox = &sched->mailbox;
   lock_acquire(&mailbox->lock);
   bool closed = load_relaxed(&mailbox->closed);
@@ -72,33 +84,31 @@ bool xrtCoSchedPost(xcosched* sched, xcoschedpostproc proc, void* data) {
                   : fail(XERR_AGAIN, "the scheduler has 1,024 posts pending");
   }
   size_t slot = (mailbox->first_post + mailbox->post_count++) % XRT_MAX_POSTS;
-  mailbox->posts[slot] = (xrt_post){proc, data};
+  mailbox->posts[slot] = post;
   signal_and_release(sched);
   return true;
 }
 
-bool xrtCoSchedClose(xcosched* sched) {
-  if (!sched) return fail(XERR_ARGUMENT, "the scheduler is null");
+void xrt_mailbox_close(xcosched* sched) {
   xrt_mailbox* mailbox = &sched->mailbox;
-  xcoro* doomed = NULL;
+  xcoro* to_cancel = NULL;
   lock_acquire(&mailbox->lock);
   if (!load_relaxed(&mailbox->closed)) {
     // Spare records are cancelled too, which covers a spawn that has just found it open.
     for (xrt_link* link = mailbox->records.last; link; link = link->previous) {
       xcoro* record = container_of(link, xcoro, link);
       xrtCancelRef(&record->token);
-      record->next_to_cancel = doomed;
-      doomed = record;
+      record->next_to_cancel = to_cancel;
+      to_cancel = record;
     }
     store_relaxed(&mailbox->closed, true);
   }
   signal_and_release(sched);
   // The scheduler may be gone from here on. A request touches it only to wake a live coroutine.
-  while (doomed) {
-    xcoro* record = doomed;
-    doomed = record->next_to_cancel;
+  while (to_cancel) {
+    xcoro* record = to_cancel;
+    to_cancel = record->next_to_cancel;
     xrtCancelRequest(&record->token);
     xrtCancelDestroy(&record->token);
   }
-  return true;
 }
