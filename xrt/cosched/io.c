@@ -68,8 +68,8 @@ static xwaitresult await_readiness(xrt_fd_call* call, bool on_timer) {
                                          : xrt_reactor_wait(call, on_timer);
 }
 
-// A timeout or a cancellation stands only once one more attempt has failed after it. So
-// whatever was ready before the wait ended is taken, whether or not the poller had got to it.
+// A timeout or a cancellation stands only once one more attempt has failed after it. So whatever
+// was ready before the wait ended is taken, whether or not the poller had got to it.
 static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*),
                                       const char* name) {
   xrt_fd_call* call = &io->call;

@@ -313,7 +313,7 @@ TEST_F(IoCorner, AShutdownEndsTheInputOfADatagramSocketAndOfAUnixListener) {
   sched_.Run();
 }
 
-// Descriptors that poll ready and are not. The portable back end naps, ever longer.
+// Descriptors that poll ready and are not. The portable back end retries on a growing timer.
 
 TEST_F(IoCorner, AReadBesideAFullErrorQueueSleepsUntilThereIsData) {
   Server udp(SOCK_DGRAM), deaf(SOCK_DGRAM);

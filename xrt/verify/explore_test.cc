@@ -58,10 +58,10 @@ Model Full(size_t capacity) { return {capacity, std::vector<uintptr_t>(capacity,
 // Each kind of send, or of receive.
 std::vector<Call> Kinds(Case only) {
   return {{Api::kPointer, {only}},
-          {Api::kPointer, {only}, Who::kThread, Patience::kTry},
-          {Api::kPointer, {only}, Who::kWithToken, Patience::kDeadline},
+          {Api::kPointer, {only}, Who::kThread, Timeout::kTry},
+          {Api::kPointer, {only}, Who::kWithToken, Timeout::kDeadline},
           {Api::kPointer, {only}, Who::kAwait},
-          {Api::kValue, {only}, Who::kAwait, Patience::kDeadline},
+          {Api::kValue, {only}, Who::kAwait, Timeout::kDeadline},
           {Api::kBatch, {only}, Who::kWithToken},
           {Api::kSelect, {only}, Who::kWithToken},
           {Api::kPriority, {only}, Who::kAwait}};
@@ -84,7 +84,7 @@ TEST_F(Explorer, EachCallAgainstCloseCancelAndTimeout) {
       Model blocking = only.sends ? Full(capacity) : Model{capacity};
       for (Call call : Kinds(only)) {
         for (const Call& ending : {kClose, kCancel}) Exhaust(2, {{blocking}, {{call}, {ending}}});
-        call.patience = Patience::kDeadline;
+        call.timeout = Timeout::kDeadline;
         Exhaust(2, {{blocking}, {{call}, {kCancel, kClose}}});
       }
     }
@@ -120,7 +120,7 @@ TEST_F(Explorer, WhatACountHasShownIsThereToTake) {
   for (auto [own, other] : {std::pair{kRecv, kSend}, std::pair{kSend, kRecv}}) {
     Call peer = {Api::kPointer, {other}};
     for (Api api : {Api::kPointer, Api::kBatch, Api::kSelect, Api::kPriority}) {
-      Call take = {api, {own}, Who::kThread, Patience::kTry};
+      Call take = {api, {own}, Who::kThread, Timeout::kTry};
       Exhaust(2, {{own.sends ? Full(2) : Model{2}}, {{peer, peer}, {count, take, count}}});
     }
   }
@@ -137,7 +137,7 @@ TEST_F(Explorer, ASenderIsNotCancelledOnceACountHasShownRoom) {
 
 TEST_F(Explorer, RivalsForTheLastSlotLeaveTheCountRight) {
   for (Case only : {kSend, kRecv}) {
-    Call rival = {Api::kPointer, {only}, Who::kThread, Patience::kTry};
+    Call rival = {Api::kPointer, {only}, Who::kThread, Timeout::kTry};
     for (const Call& other : {rival, kClose}) {
       Exhaust(2, {{{2, {7}}}, {{rival}, {other}, {{Api::kCount, {kRecv}}}}});
     }
@@ -158,8 +158,8 @@ TEST_F(Explorer, CrossedSelects) {
 TEST_F(Explorer, SelectsThatLockInOppositeOrders) {
   const Case recv2 = {2, false};
   for (Api api : {Api::kSelect, Api::kPriority}) {
-    Call up = {api, {kRecv, kRecv1, recv2}, Who::kThread, Patience::kTry},
-         mixed = {api, {recv2, kRecv, kRecv1}, Who::kThread, Patience::kTry};
+    Call up = {api, {kRecv, kRecv1, recv2}, Who::kThread, Timeout::kTry},
+         mixed = {api, {recv2, kRecv, kRecv1}, Who::kThread, Timeout::kTry};
     Exhaust(2, {{{0}, {2}, {1}}, {{up}, {{Api::kPointer, {kSend1}}, mixed}}});
     Exhaust(1, {{{0}, {2}, {1}}, {{up}, {mixed}, {{Api::kPointer, {kSend1}}}}});
   }
@@ -177,15 +177,15 @@ TEST_F(Explorer, TwoSendersRaceForOneSelect) {
 
 TEST_F(Explorer, ATryAndAPrioritySelectSeeOneInstant) {
   Call send0 = {Api::kPointer, {kSend}}, send1 = {Api::kPointer, {kSend1}};
-  Call recv0 = {Api::kPointer, {kRecv}, Who::kThread, Patience::kTry},
-       recv1 = {Api::kPointer, {kRecv1}, Who::kThread, Patience::kTry};
+  Call recv0 = {Api::kPointer, {kRecv}, Who::kThread, Timeout::kTry},
+       recv1 = {Api::kPointer, {kRecv1}, Who::kThread, Timeout::kTry};
   for (Api api : {Api::kSelect, Api::kPriority}) {
-    Call poll = {api, {kRecv, kRecv1}, Who::kThread, Patience::kTry};
+    Call poll = {api, {kRecv, kRecv1}, Who::kThread, Timeout::kTry};
     Exhaust(2, {{{2}, {2}}, {{poll}, {send0, send1}}});
     Exhaust(2, {{{2}, {2, {7}}}, {{poll}, {send0, recv1}}});
   }
   // One value is always there, but it dodges a first look by appearances and a second under locks.
-  Call poll = {Api::kSelect, {kRecv, kRecv1}, Who::kThread, Patience::kTry};
+  Call poll = {Api::kSelect, {kRecv, kRecv1}, Who::kThread, Timeout::kTry};
   Program dodge = {{{2}, {2, {7}}}, {{poll}, {send0, recv1}, {send1, recv0}, {send0, recv1}}};
   Scenario scenario = [&] { dodge.Run(); };
   Check(dodge.Name(), scenario, [&] { return Sample(scenario, 0, 100000); });
@@ -213,7 +213,7 @@ TEST_F(Explorer, RandomProgramsUnderRandomSchedules) {
         Call call = {Api(below(8) ? below(5) : 5 + below(3)),
                      {},
                      Who(below(3)),
-                     Patience(below(2) ? 0 : below(3))};
+                     Timeout(below(2) ? 0 : below(3))};
         int cases = call.api == Api::kSelect || call.api == Api::kPriority ? 1 + below(3) : 1;
         while (cases--) call.cases.push_back({below(2), below(2) == 0});
         calls.push_back(call);

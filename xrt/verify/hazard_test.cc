@@ -105,8 +105,8 @@ TEST(Hazard, TheChildOfAForkRunsTheCoroutinesThatItInherits) {
   sched.Run();
 }
 
-// The urgent thread wakes at odd moments, often while the other holds a lock or a seat, which on
-// one core it can give back only if the urgent thread sleeps.
+// The urgent thread wakes at odd moments, often while the other holds a lock or a hand-off slot,
+// which on one core it can give back only if the urgent thread sleeps.
 TEST(Hazard, AnUrgentThreadDoesNotSpinOnAPreemptedOneOnOneCore) {
   cpu_set_t one;
   CPU_ZERO(&one);

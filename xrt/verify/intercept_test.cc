@@ -172,9 +172,9 @@ TEST_F(Accept, LetsOthersRunAndHeedsItsTokenWhileErrorsKeepComing) {
 
 // A scheduler on a thread of its own, which sleeps on a descriptor until its coroutine is
 // cancelled, and is then freed at once.
-class Ring : public testing::Test {
+class Notifying : public testing::Test {
  protected:
-  Ring() {
+  Notifying() {
     WaitUntil([&] { return reader_ != nullptr; });
     owner_.WaitUntilAsleep();
   }
@@ -196,8 +196,8 @@ class Ring : public testing::Test {
     is_freed_ = true;
   }};
 
-  // Posts until one post has had to ring, which shows that the scheduler was asleep in the poller.
-  void PostUntilItRings(std::function<void()> step_in) {
+  // Posts until one post has had to notify, which shows that the scheduler slept in the poller.
+  void PostUntilOneNotifies(std::function<void()> step_in) {
     before_next_write = std::move(step_in);
     WaitUntil([&] {
       Post();
@@ -211,9 +211,9 @@ class Ring : public testing::Test {
   }
 };
 
-TEST_F(Ring, HappensWithNoLockHeldAndIsNoCancellationPoint) {
+TEST_F(Notifying, HappensWithNoLockHeldAndIsNoCancellationPoint) {
   int cancel_state = PTHREAD_CANCEL_ENABLE;
-  PostUntilItRings([&] {
+  PostUntilOneNotifies([&] {
     Post();  // Needs the mailbox's lock.
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   });
@@ -223,8 +223,8 @@ TEST_F(Ring, HappensWithNoLockHeldAndIsNoCancellationPoint) {
   xrtCoCancel(reader_);
 }
 
-TEST_F(Ring, KeepsTheSchedulerAliveUntilItIsOver) {
-  PostUntilItRings([&] {
+TEST_F(Notifying, KeepsTheSchedulerAliveUntilItIsOver) {
+  PostUntilOneNotifies([&] {
     pair_.far.Reset();  // Wakes it by other means.
     WaitUntil([&] { return has_run_.load(); });
     owner_.WaitUntilAsleep();

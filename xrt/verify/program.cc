@@ -100,8 +100,8 @@ class Execution {
   }
 
   void Transfer(const Call& call, Event event, size_t party) {
-    event.is_try = call.patience == Patience::kTry;
-    event.has_deadline = call.patience == Patience::kDeadline;
+    event.is_try = call.timeout == Timeout::kTry;
+    event.has_deadline = call.timeout == Timeout::kDeadline;
     event.cancellable = call.who != Who::kThread;
     event.in_order = call.api == Api::kPriority;
     uintptr_t items[4];  // One for each case, or a batch.
@@ -133,9 +133,9 @@ class Execution {
   }
 
   xwaitresult Invoke(const Call& call, uintptr_t* items, size_t* chosen, size_t* moved) {
-    xdeadline deadline = call.patience == Patience::kForever ? XRT_DEADLINE_NEVER
-                         : call.patience == Patience::kTry   ? 0
-                                                             : kDeadline;
+    xdeadline deadline = call.timeout == Timeout::kForever ? XRT_DEADLINE_NEVER
+                         : call.timeout == Timeout::kTry   ? 0
+                                                           : kDeadline;
     xcancel* token = call.who == Who::kWithToken ? token_ : nullptr;
     bool awaits = call.who == Who::kAwait, sends = call.cases[0].sends;
     xchannel* channel = channels_[call.cases[0].channel];
@@ -203,7 +203,7 @@ std::string Program::Name() const {
   const char* apis[] = {"pointer",  "value", "batch",  "select",
                         "priority", "close", "cancel", "count"};
   const char* whos[] = {"", "+token", "+await"};
-  const char* patiences[] = {"", "+try", "+deadline"};
+  const char* timeouts[] = {"", "+try", "+deadline"};
   std::string name;
   for (const Model& channel : channels)
     name +=
@@ -212,7 +212,7 @@ std::string Program::Name() const {
     name += " |";
     for (const Call& call : calls) {
       name += std::string(" ") + apis[int(call.api)] + whos[int(call.who)] +
-              patiences[int(call.patience)];
+              timeouts[int(call.timeout)];
       for (const Case& each : call.cases)
         name += (each.sends ? ":s" : ":r") + std::to_string(each.channel);
     }

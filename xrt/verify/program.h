@@ -18,13 +18,13 @@ enum class Api { kPointer, kValue, kBatch, kSelect, kPriority, kClose, kCancel, 
 // A token cancels calls that are made kWithToken or kAwait.
 enum class Who { kThread, kWithToken, kAwait };
 
-enum class Patience { kForever, kTry, kDeadline };
+enum class Timeout { kForever, kTry, kDeadline };
 
 struct Call {
   Api api;
   std::vector<Case> cases = {};  // The values to send are filled in when it runs.
   Who who = Who::kThread;
-  Patience patience = Patience::kForever;
+  Timeout timeout = Timeout::kForever;
 };
 
 struct Program {

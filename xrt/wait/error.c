@@ -33,7 +33,8 @@ const char* xrtErrorMessage(const xerror* error) {
   if (error->code == 0) return error->cause;
   // Joined here and not when the error is set, because a translated strerror may allocate.
   char* text = ((xerror*)error)->text;
-  size_t used = (size_t)snprintf(text, sizeof error->text, "%.40s: ", error->cause);
+  enum { LONGEST_CAUSE = 40 };  // Leaves room for the rest.
+  size_t used = (size_t)snprintf(text, sizeof error->text, "%.*s: ", LONGEST_CAUSE, error->cause);
   describe_errno(error->code, text + used, sizeof error->text - used);
   return text;
 }

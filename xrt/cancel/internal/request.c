@@ -1,5 +1,4 @@
-// A request pushes the flag down to every descendant, so that reading it costs
-// one load.
+// A request pushes the flag down to every descendant, so that reading it costs one load.
 //
 // That takes time, and yet the whole subtree has to be cancelled at one instant. So a request walks
 // it twice. The first walk marks every token as pending, which tells a reader to ask the ancestors.

@@ -43,8 +43,7 @@ XRT_INLINE void slot_answer(xrt_channel* channel, xrt_direction direction, uint3
   store_release(&channel->handoff.slot_states[direction], answer);
 }
 
-// With the channel locked: moves one item to or from a peer that waits in its slot, if there is
-// one.
+// With the channel locked: moves one item to or from the peer in the other slot, if one waits.
 XRT_INLINE void slot_serve_peer(xrt_channel* channel, xrt_transfer* transfer) {
   xrt_direction theirs = opposite(transfer->direction);
   if (!transfer_left(transfer) || likely(!slot_is_waiting(channel, theirs))) return;
@@ -70,7 +69,9 @@ XRT_INLINE bool slot_enter(xrt_channel* channel, const xrt_transfer* transfer) {
 // With no lock held: returns whether the answer came before it was time to stop spinning.
 XRT_INLINE bool slot_spin(xrt_channel* channel, xrt_direction direction, xrt_backoff* backoff) {
   // Slow checks, since the peer needs this line until it has entered a slot too; and no yielding.
-  static const xrt_backoff_style style = {.spin_time = XRT_SPIN_TIME, .interval = 45, .weight = 1};
+  enum { INTERVAL = 45 };  // Nanoseconds.
+  static const xrt_backoff_style style = {
+      .spin_time = XRT_SPIN_TIME, .interval = INTERVAL, .weight = 1};
   while (load_acquire(&channel->handoff.slot_states[direction]) == XRT_SLOT_WAITING) {
     if (!xrt_backoff_step(backoff, &style)) return false;
   }
@@ -86,8 +87,7 @@ XRT_INLINE bool slot_withdraw(xrt_channel* channel, xrt_direction direction) {
   return true;
 }
 
-// With no lock held, once the answer has been seen: takes it. This is our last touch of the
-// channel.
+// With no lock held, once the answer has been seen: takes it, and lets go of the channel.
 XRT_INLINE xrt_try_result slot_leave(xrt_channel* channel, xrt_transfer* transfer) {
   xrt_futex* state = &channel->handoff.slot_states[transfer->direction];
   bool served = load_relaxed(state) == XRT_SLOT_SERVED;

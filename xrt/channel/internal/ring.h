@@ -7,12 +7,13 @@
 
 // For a thread that watches the other side's count, which slows that side down with each check.
 // One such wait stands for many messages.
+enum { XRT_MESSAGES_PER_WAIT = 8 };
 static const xrt_backoff_style XRT_BACKOFF_FOR_COUNT = {.spin_time = XRT_SPIN_TIME,
                                                         .quick_checks = XRT_QUICK_CHECKS,
                                                         .interval = XRT_CHECK_INTERVAL,
                                                         .interval_grows = true,
                                                         .yields = true,
-                                                        .weight = 8};
+                                                        .weight = XRT_MESSAGES_PER_WAIT};
 
 // For what will happen in a moment, or else not for a long time.
 static const xrt_backoff_style XRT_BACKOFF_BRIEFLY = {

@@ -288,8 +288,8 @@ static xwaitresult wait_on_timer(xrt_reactor* self, xrt_fd_call* call, xrt_limit
   if (call->timer_waits < MAX_TIMER_DOUBLINGS) call->timer_waits++;
   xwaitresult result =
       park(self, call, XRT_CALL_ON_TIMER, end < limit.value ? limit_until(end) : limit);
-  return result == XWAIT_TIMEOUT ? stop_reason_of(call)
-                                 : result;  // That may have been the timer's end.
+  // A timeout may be only the timer's, and not the call's.
+  return result == XWAIT_TIMEOUT ? stop_reason_of(call) : result;
 }
 
 xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool on_timer) {

@@ -1,5 +1,4 @@
-// Reading a select's cases, once they have been checked. A case is a channel's, a source's, or
-// None.
+// Reading a select's cases, once they have been checked. Each is a channel's, a source's or None.
 
 #ifndef XRT_SELECT_INTERNAL_CASES_H_
 #define XRT_SELECT_INTERNAL_CASES_H_
