@@ -26,6 +26,7 @@ bool xrtCoSchedDestroy(xcosched* sched) {
   for (xrt_link* link; (link = sched->mailbox.records.first);) {
     xrt_coroutine_free(container_of(link, xcoro, link));
   }
+  xrt_arena_leave(&sched->arena);
   if (sched->reactor) sched->reactor_ops->destroy(sched->reactor);
   xrt_free(sched);
   return true;

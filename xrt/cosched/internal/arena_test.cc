@@ -1,5 +1,7 @@
 // The build routes xrt_pages_discard() through the __wrap_ function here.
 
+#include <unistd.h>
+
 #include <cstring>
 
 #include "xrt/cosched/cosched.h"
@@ -29,11 +31,11 @@ namespace {
 
 class Arena : public testing::Test {
  protected:
-  static constexpr size_t kSize = 4096, kCount = 1000;  // Four blocks' worth.
+  static constexpr size_t kSize = 4096, kCount = 960;  // Four blocks' worth.
 
   struct Object {
     void* memory;
-    xrt_arena_block* block;
+    xrt_arena_chunk* chunk;
   };
 
   Arena() { discarded = 0; }
@@ -41,7 +43,7 @@ class Arena : public testing::Test {
 
   Object Take(bool has_many = true) {
     Object object = {};
-    object.memory = xrt_arena_alloc(&arena_, kSize, has_many, &object.block, "no memory");
+    object.memory = xrt_arena_alloc(&arena_, kSize, has_many, &object.chunk, "no memory");
     return object;
   }
 
@@ -51,7 +53,7 @@ class Arena : public testing::Test {
     return objects;
   }
 
-  static void Free(const Object& object) { xrt_arena_free(object.block, object.memory); }
+  static void Free(const Object& object) { xrt_arena_free(object.chunk, object.memory); }
 
   xrt_arena* arena_ = nullptr;
 };
@@ -101,6 +103,39 @@ TEST_F(Arena, OutlivesItsOwnerAndGivesItsPagesBack) {
   EXPECT_GT(discarded, kCount * kSize * 9 / 10);
 }
 
+TEST_F(Arena, AFewThatLiveOnKeepFewPagesAndTheirContents) {
+  constexpr size_t kOneIn = 100;
+  std::vector<Object> objects = TakeAll();
+  for (size_t i = 0; i < kCount; i++) {
+    memset(objects[i].memory, 'x', kSize);
+    if (i % kOneIn) Free(objects[i]);
+  }
+  if (getpagesize() <= 4 * static_cast<int>(kSize)) {  // Larger ones lie wholly in no chunk.
+    EXPECT_GT(discarded, kCount * kSize * 9 / 10);
+  }
+  Allocations allocations;
+  for (size_t i = 0; i < kCount; i++) {
+    if (i % kOneIn) memset((objects[i] = Take()).memory, 'y', kSize);
+  }
+  EXPECT_EQ(allocations.count(), 0U);
+  for (size_t i = 0; i < kCount; i++) {
+    EXPECT_EQ(std::string(static_cast<char*>(objects[i].memory), kSize),
+              std::string(kSize, i % kOneIn ? 'y' : 'x'));
+    Free(objects[i]);
+  }
+}
+
+TEST_F(Arena, OneThatComesAndGoesCostsNoSystemCallHoweverManyStay) {
+  std::vector<Object> objects;
+  objects.reserve(kCount);
+  for (size_t i = 0; i < kCount; i++) {
+    Free(Take());
+    objects.push_back(Take());
+  }
+  EXPECT_EQ(discarded, 0U);
+  for (const Object& object : objects) Free(object);
+}
+
 TEST_F(Arena, EachAllocationMayFail) {
   for (int nth : {0, 1}) {
     FailAllocation failure(nth);
@@ -125,6 +160,28 @@ TEST(Spike, LeavesNothingAllocatedButTheTokensThatAreKept) {
     EXPECT_TRUE(xrtCancelRequest(token));
     xrtCancelDestroy(token);
   }).Join();
+}
+
+TEST(Spike, HandlesThatAreDestroyedAfterwardsLeaveOneBlockAtMost) {
+  Scheduler sched;
+  std::vector<xcoro*> handles(9000);
+  int64_t before = LiveBlocks();
+  for (xcoro*& handle : handles) handle = xrtCoSpawn(sched, Return, nullptr, nullptr);
+  sched.Run();
+  for (; !handles.empty(); handles.pop_back()) xrtCoDestroy(handles.back());
+  sched.Run();
+  EXPECT_LE(LiveBlocks() - before, 64 + 2);  // The usual spares, the arena and its spare's block.
+}
+
+TEST(KeptHandles, CostLittleEachThoughTheSchedulerEmptiesInBetween) {
+  constexpr size_t kHandles = 5000;
+  Scheduler sched;
+  Allocations allocations;
+  for (size_t i = 0; i < kHandles; i++) {
+    ASSERT_NE(xrtCoSpawn(sched, Return, nullptr, nullptr), nullptr);
+    sched.Run();
+  }
+  EXPECT_LT(allocations.bytes(), kHandles * 1024);
 }
 
 }  // namespace

@@ -12,15 +12,15 @@ static bool check_open(const xcosched* sched) {
   return !load_relaxed(&sched->mailbox.closed) || fail(XERR_CLOSED, "the scheduler is closed");
 }
 
-static void free_record(void* record) { xrt_arena_free(((xcoro*)record)->block, record); }
+static void free_record(void* record) { xrt_arena_free(((xcoro*)record)->chunk, record); }
 
 static XRT_NOINLINE xcoro* new_record(xcosched* sched, xcancel* parent) {
-  xrt_arena_block* block;
+  xrt_arena_chunk* chunk;
   xcoro* record =
-      xrt_arena_alloc(&sched->arena, sizeof *record, sched->record_count >= MANY_RECORDS, &block,
+      xrt_arena_alloc(&sched->arena, sizeof *record, sched->record_count >= MANY_RECORDS, &chunk,
                       "out of memory for a coroutine");
   if (!record) return NULL;
-  *record = (xcoro){.sched = sched, .block = block};
+  *record = (xcoro){.sched = sched, .chunk = chunk};
   xrt_waiter* waiter = &record->base.waiter;
   *waiter = (xrt_waiter){.state = XRT_CLAIMED,
                          .is_coroutine = true,
@@ -36,7 +36,7 @@ static XRT_NOINLINE xcoro* new_record(xcosched* sched, xcancel* parent) {
   lock_release(&sched->mailbox.lock);
   sched->record_count += open;
   if (open) return record;
-  xrtCancelDestroy(&record->token);
+  xrt_token_unref(&record->token);
   return NULL;
 }
 
@@ -53,16 +53,18 @@ void xrt_coroutine_free(xcoro* coroutine) {
   lock_acquire(&mailbox->lock);
   list_remove(&mailbox->records, &coroutine->link);
   lock_release(&mailbox->lock);
-  xrtCancelDestroy(&coroutine->token);
+  xrt_token_unref(&coroutine->token);
 }
 
 XRT_INLINE void release_record(xcoro* record) {
   xcosched* sched = record->sched;
   const xcancel* token = &record->token;
+  // An empty scheduler may not be trimmed again for long, and a spare would keep its chunk.
+  bool has_room = sched->spare_count < MAX_SPARES && (!record->chunk || sched->alive);
   // What must not happen is that a cancelled token is reused. A request holds a reference until it
   // has set the flag, so once we have acquired a count of 1, we see the flag of any that has begun.
-  if (sched->spare_count == MAX_SPARES || token_parent(token) ||
-      load_acquire(&token->references) != 1 || cancel_flag_is_set(&token->flag)) {
+  if (!has_room || token_parent(token) || load_acquire(&token->references) != 1 ||
+      cancel_flag_is_set(&token->flag)) {
     xrt_coroutine_free(record);
     return;
   }
@@ -75,10 +77,11 @@ XRT_INLINE void release_record(xcoro* record) {
 void xrt_coroutine_release(xcoro* coroutine) { release_record(coroutine); }
 
 void xrt_sched_trim(xcosched* sched, size_t keep) {
-  // After a spike, each spare record or stack could keep a whole block of an arena.
-  if (sched->arena) keep = 0;
+  // After a spike, each spare record or stack could keep a whole block of an arena. The timer heap
+  // has had room for all that were alive at once.
+  if (sched->timers.capacity > MANY_RECORDS) keep = 0;
   while (sched->spare_count > keep) xrt_coroutine_free(take_spare(sched));
-  xrt_arena_leave(&sched->arena);
+  if (keep == 0) xrt_arena_trim(sched->arena);
   xrt_stacks_trim(&sched->stacks, keep * XRT_STACK_DEFAULT);
   if (sched->timers.capacity > keep) xrt_timers_free(&sched->timers);
 }

@@ -23,7 +23,7 @@ static bool awaits_descriptors(const xcosched* sched) {
 
 // Quick coroutines get a large budget, so that the clock costs them little; slow ones a small.
 static xdeadline read_clock(xcosched* sched) {
-  xdeadline now = xrtMonotonicNow();
+  xdeadline now = xrt_now();
   bool is_slow = now - sched->clock_read_at > CHECK_INTERVAL;
   sched->full_budget = is_slow ? 1 : (uint32_t)min_size(2 * (size_t)sched->full_budget, MAX_BUDGET);
   sched->clock_read_at = now;

@@ -97,7 +97,7 @@ void xrt_mailbox_close(xcosched* sched) {
     // Spare records are cancelled too, which covers a spawn that has just found it open.
     for (xrt_link* link = mailbox->records.last; link; link = link->previous) {
       xcoro* record = container_of(link, xcoro, link);
-      xrtCancelRef(&record->token);
+      token_ref(&record->token);
       record->next_to_cancel = to_cancel;
       to_cancel = record;
     }
@@ -108,7 +108,7 @@ void xrt_mailbox_close(xcosched* sched) {
   while (to_cancel) {
     xcoro* record = to_cancel;
     to_cancel = record->next_to_cancel;
-    xrtCancelRequest(&record->token);
-    xrtCancelDestroy(&record->token);
+    xrt_token_request(&record->token);
+    xrt_token_unref(&record->token);
   }
 }

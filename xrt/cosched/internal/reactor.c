@@ -284,7 +284,7 @@ static xwaitresult wait_on_timer(xrt_reactor* self, xrt_fd_call* call, xrt_limit
   call->interests = 0;
   update(self, call->fd);
   call->file = xrt_descriptor_file(call->fd);
-  xdeadline end = xrtDeadlineAfter(INT64_C(1) << call->timer_waits);
+  xdeadline end = xrt_deadline_after(INT64_C(1) << call->timer_waits);
   if (call->timer_waits < MAX_TIMER_DOUBLINGS) call->timer_waits++;
   xwaitresult result =
       park(self, call, XRT_CALL_ON_TIMER, end < limit.value ? limit_until(end) : limit);

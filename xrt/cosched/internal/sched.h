@@ -46,7 +46,7 @@ struct xcoro {
 
   xrt_coroutine_base base;
 
-  xrt_arena_block* block;  // Where its memory comes from. Constant.
+  xrt_arena_chunk* chunk;  // Where its memory comes from. Constant.
   xrt_link link;           // In the mailbox's `records`.
   xcoro* next_to_cancel;   // Belongs to the first xrtCoSchedClose().
 };

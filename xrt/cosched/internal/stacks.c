@@ -13,7 +13,7 @@ enum { VALGRIND_STACK_REGISTER = 0x1501, VALGRIND_STACK_DEREGISTER = 0x1502 };
 
 typedef struct xrt_slab {
   xrt_link link;
-  xrt_arena_block* block;  // Where this description comes from.
+  xrt_arena_chunk* chunk;  // Where this description comes from.
   char* pages;
   size_t stride;    // A guard and a stack.
   size_t length;    // In stacks, as are the rest.
@@ -60,20 +60,20 @@ static void drop_pool_if_empty(xrt_stacks* stacks, xrt_stack_pool* pool) {
 // The functions with an `error` put the errno value of a failed mapping there, and set the last
 // error only when the allocator fails.
 static xrt_slab* add_slab(xrt_stack_pool* pool, size_t length, int* error) {
-  xrt_arena_block* block;
+  xrt_arena_chunk* chunk;
   bool is_one_of_many = length == SLAB_STACKS && pool->mapped >= MANY_STACKS;
   xrt_slab* slab = xrt_arena_alloc(&pool->arena, sizeof *slab + length * sizeof(xrt_stack),
-                                   is_one_of_many, &block, "out of memory for a slab of stacks");
+                                   is_one_of_many, &chunk, "out of memory for a slab of stacks");
   if (!slab) return NULL;
   size_t stride = xrt_page_size() + pool->size;
-  *slab = (xrt_slab){.block = block,
+  *slab = (xrt_slab){.chunk = chunk,
                      .pages = xrt_pages_map(length * stride),
                      .stride = stride,
                      .length = length,
                      .capacity = length};
   if (!slab->pages) {
     *error = errno;
-    xrt_arena_free(block, slab);
+    xrt_arena_free(chunk, slab);
     return NULL;
   }
   list_append(&pool->slabs, &slab->link);
@@ -104,7 +104,7 @@ static void drop_slab(xrt_stack_pool* pool, xrt_slab* slab) {
   }
   list_remove(&pool->slabs, &slab->link);
   pool->mapped -= slab->capacity;
-  xrt_arena_free(slab->block, slab);
+  xrt_arena_free(slab->chunk, slab);
 }
 
 // Unmaps the free stacks of a slab that has some, and others in use.
