@@ -46,6 +46,22 @@ TEST_F(Await, SuspendsTheCoroutineWhileABlockingCallBlocksTheThread) {
   EXPECT_EQ(out_, Item(7));
 }
 
+TEST_F(Await, ReceiversOnARingMayShareAnOutput) {
+  Channel ring(2);
+  Numbers received;
+  for (int i = 0; i < 2; i++) {
+    sched_.Spawn([&] {
+      EXPECT_EQ(xrtChannelRecvAwait(ring, &out_), XWAIT_OK);
+      received.push_back(Number(out_));
+    });
+  }
+  sched_.Spawn([&] {
+    for (uintptr_t item : {1, 2}) EXPECT_EQ(xrtChannelSendAwait(ring, Item(item)), XWAIT_OK);
+  });
+  sched_.Run();
+  EXPECT_EQ(received, (Numbers{1, 2}));
+}
+
 TEST_F(Await, NeitherEndsOnAWakeNorUsesItsPermit) {
   xcoro* receiver = sched_.Spawn([&] {
     EXPECT_EQ(xrtChannelRecvAwait(channel_, &out_), XWAIT_OK);

@@ -129,7 +129,7 @@ static XRT_NOINLINE xwaitresult suspend_with_pointer(xrt_channel* channel, void*
                                                      xrt_limit limit, xrt_direction direction) {
   xrt_transfer transfer = pointer_transfer(direction, &operand);
   xrt_node node;
-  return channel_wait(channel, &transfer, limit, coroutine_waiter(), &node);
+  return channel_wait_with(channel, &transfer, limit, coroutine_waiter(), &node);
 }
 
 static XRT_NOINLINE xwaitresult block_with_pointer(xrt_channel* channel, void* operand,

@@ -33,8 +33,8 @@ void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_n
 
 xwaitresult xrt_channel_wait(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
                              xrt_caller caller, const xrt_backoff* backoff) {
-  // An item of one word travels through `word`, so that serving a thread takes the winner only this
-  // one cache line.
+  // An item of one word travels through `word`. So serving a thread takes the winner only this one
+  // cache line, and a coroutine's output is written when it resumes, and not while others run.
   struct {
     _Alignas(XRT_CACHE_LINE) void* word;
     xrt_node node;
@@ -43,12 +43,12 @@ xwaitresult xrt_channel_wait(xrt_channel* channel, xrt_transfer* transfer, xrt_l
   xrt_waiter* waiter = caller_waiter(caller, &frame.thread);
   frame.thread.backoff = *backoff;
   char* data = transfer->data;
-  bool uses_word = !caller_is_coroutine(caller) && data && transfer_is_one_word(transfer);
+  bool uses_word = data && transfer_is_one_word(transfer);
   if (uses_word) {
     if (transfer->direction == XRT_SEND) memcpy(&frame.word, data, sizeof frame.word);
     transfer->data = (char*)&frame.word;
   }
-  xwaitresult outcome = channel_wait(channel, transfer, limit, waiter, &frame.node);
+  xwaitresult outcome = channel_wait_with(channel, transfer, limit, waiter, &frame.node);
   transfer->data = data;
   if (uses_word && transfer->direction == XRT_RECV && outcome_is_from_node(outcome)) {
     memcpy(data, &frame.word, sizeof frame.word);

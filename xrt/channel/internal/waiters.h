@@ -85,8 +85,8 @@ static inline void blocked_unregister(void* wait, xwaitresult outcome) {
 }
 
 // Blocks a transfer that has just found nothing to move. Returns with the channel unlocked.
-XRT_INLINE xwaitresult channel_wait(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
-                                    xrt_waiter* waiter, xrt_node* node) {
+XRT_INLINE xwaitresult channel_wait_with(xrt_channel* channel, xrt_transfer* transfer,
+                                         xrt_limit limit, xrt_waiter* waiter, xrt_node* node) {
   xrt_blocked_transfer self = {channel, transfer, node};
   return wait_sequence(
       (xrt_wait_steps){blocked_unlock, blocked_register_and_unlock, blocked_unregister}, &self,
