@@ -16,16 +16,14 @@ void xrtChannelClose(xchannel* channel) {
   }
   atomic_store(&self->closed, true);  // Ordered for xrtChannelIsClosed(), which takes no lock.
   channel_close_flavour(self);
-  xrt_channel_unlock(self);
-  xrt_wakes_deliver(wakes);
+  xrt_channel_unlock_and_wake(self, wakes);
 }
 
 size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
   if (!xrt_check_pointer_channel(channel)) return 0;
   xrt_channel* self = channel_in(channel);
   xrt_channel_lock(self);
-  // Other receivers may take some of these values too. Later ones, such as a blocked sender's,
-  // stay.
+  // Other receivers may take some of these too. Later values, such as a blocked sender's, stay.
   size_t first = channel_items_taken(self), count = channel_count(self);
   size_t drained = 0;
   for (size_t gone; (gone = channel_items_taken(self) - first) < count;) {
@@ -33,8 +31,7 @@ size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
     xrt_transfer transfer = transfer_of(XRT_RECV, &item, sizeof item, 1);
     xrt_wakes wakes = {0};
     channel_exchange(self, &transfer, &wakes);
-    xrt_channel_unlock(self);
-    xrt_wakes_deliver(wakes);
+    xrt_channel_unlock_and_wake(self, wakes);
     if (take) take(item, context);
     drained++;
     if (gone + 1 == count) return drained;  // `take` may have let somebody free the channel.

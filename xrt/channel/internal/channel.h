@@ -69,8 +69,8 @@ typedef struct __attribute__((may_alias)) xrt_channel {
   size_t buffer_size;  // In bytes.
   char* buffer;
   uintptr_t lowest, highest;  // The storage and the buffer both lie in between.
-  xrt_lock* first_lock;       // The flavour's, in the order in which they are taken.
-  xrt_lock* second_lock;      // Or NULL.
+  uint32_t first_lock;        // The offsets of the flavour's locks, in the order of taking them.
+  uint32_t second_lock;       // Or 0.
 
   _Alignas(XRT_CACHE_LINE) xrt_ring_side senders;
 
@@ -101,19 +101,24 @@ XRT_INLINE xrt_channel* channel_in(xchannel* storage) {
   return (xrt_channel*)(((uintptr_t)storage + XRT_CACHE_LINE - 1) & -(uintptr_t)XRT_CACHE_LINE);
 }
 
+XRT_INLINE xrt_lock* lock_at(const xrt_channel* channel, uint32_t offset) {
+  return (xrt_lock*)((char*)channel + offset);
+}
+
 void xrt_channel_lock(xrt_channel* channel);
 void xrt_channel_unlock(xrt_channel* channel);
+void xrt_channel_unlock_and_wake(xrt_channel* channel, xrt_wakes wakes);
 
 XRT_INLINE bool channel_try_lock(xrt_channel* channel) {
-  if (!lock_try(channel->first_lock)) return false;
-  if (!channel->second_lock || lock_try(channel->second_lock)) return true;
-  lock_release(channel->first_lock);
+  if (!lock_try(lock_at(channel, channel->first_lock))) return false;
+  if (!channel->second_lock || lock_try(lock_at(channel, channel->second_lock))) return true;
+  lock_release(lock_at(channel, channel->first_lock));
   return false;
 }
 
 XRT_INLINE void assert_locked(const xrt_channel* channel) {
-  ASSERT_HELD(channel->first_lock);
-  XRT_ASSERT(!channel->second_lock || lock_is_held(channel->second_lock));
+  ASSERT_HELD(lock_at(channel, channel->first_lock));
+  XRT_ASSERT(!channel->second_lock || lock_is_held(lock_at(channel, channel->second_lock)));
 }
 
 // With the channel locked, and `count` items in it: whether the invariants above hold, as far as

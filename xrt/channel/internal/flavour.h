@@ -57,7 +57,8 @@ XRT_INLINE size_t channel_count(const xrt_channel* channel) {
   return is_ring(channel) ? xrt_ring_count(channel) : handoff_count(channel);
 }
 
-// With the channel locked: a number that goes up by one for each item that leaves the buffer.
+// With the channel locked: a number that goes up by one for each item that leaves the buffer, and
+// may wrap.
 XRT_INLINE size_t channel_items_taken(const xrt_channel* channel) {
   return is_ring(channel) ? ring_items_taken(channel) : handoff_items_taken(channel);
 }

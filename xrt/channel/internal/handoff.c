@@ -8,17 +8,18 @@
 //
 //  1. send_locked()       It gives its item to a waiting receiver, or else buffers it.
 //  2. wait_as_thread()    A thread spins in a hand-off slot for some microseconds, unregistered.
-//  3. channel_wait()      It registers and parks, until a receiver takes its item.
+//  3. xrt_channel_wait()  It registers and parks, until a receiver takes its item.
 //
-// Only the count is read without the lock. What must not happen is that two threads each send on
-// one channel and then both count the other's as empty. `moves` is stored and loaded with
-// sequential consistency, so one of the two stores comes before the other thread's load.
+// A count is reported without the lock. What must not happen is that two threads each send on one
+// channel and then both count the other's as empty. `moves` is stored and loaded with sequential
+// consistency, so one of the two stores comes before the other thread's load. For the other reads
+// without the lock, see handoff_slot.h and channel_looks_ready().
 
 #include "xrt/channel/internal/handoff.h"
 
 // ---- Step 1.
 
-// The occupant of a slot has waited longer than anybody in the queue.
+// The occupant of a slot came before anybody in the queue, so it goes first.
 XRT_INLINE void serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
   slot_serve_peer(channel, transfer);
   serve_queued_peers(channel, transfer, wakes);
@@ -32,8 +33,8 @@ XRT_INLINE xrt_try_result send_locked(xrt_channel* channel, xrt_transfer* transf
 
   uint32_t moves = load_relaxed(&channel->handoff.moves);
   bool has_room = moves % 2 < channel->capacity;
-  // A thread in a stream spins in its slot even if there is room: its receiver is about to come,
-  // and the buffer would be one more cache line to move.
+  // While receivers keep coming within the spin, a thread waits in its slot even if there is room:
+  // the buffer would be one more cache line to move.
   if (has_room && !(can_spin && channel->handoff.streaming)) {
     transfer_copy(transfer, channel->buffer, 1);
     store_seq_cst(&channel->handoff.moves, moves + 1);
@@ -42,7 +43,8 @@ XRT_INLINE xrt_try_result send_locked(xrt_channel* channel, xrt_transfer* transf
 }
 
 // The buffered item is the oldest, and its place goes to a blocked sender. That one is claimed
-// before the count is stored: it must not time out after a count has shown room for it.
+// before the count is stored: it must not time out after a count has shown room for it. It may pass
+// a sender in the slot, which is not blocked yet, and so has been promised no place in the order.
 XRT_INLINE xrt_try_result receive_locked(xrt_channel* channel, xrt_transfer* transfer,
                                          xrt_wakes* wakes) {
   uint32_t moves = load_relaxed(&channel->handoff.moves);
@@ -77,8 +79,9 @@ XRT_NOINLINE xrt_try_result xrt_handoff_exchange(xrt_channel* channel, xrt_trans
   return exchange(channel, transfer, wakes, false);
 }
 
-// ---- Steps 2 and 3. Each is called with the channel locked, and returns with it unlocked.
+// ---- Steps 2 and 3.
 
+// Called with the channel locked, and returns with it unlocked.
 static XRT_NOINLINE xwaitresult wait_as_thread(xrt_channel* channel, xrt_transfer* transfer,
                                                xrt_limit limit, xrt_caller caller) {
   xrt_backoff backoff = {0};
@@ -99,8 +102,7 @@ static XRT_NOINLINE xwaitresult wait_as_thread(xrt_channel* channel, xrt_transfe
   if (result == XRT_TRY_NOT_READY) {
     return xrt_channel_wait(channel, transfer, limit, caller, &backoff);
   }
-  xrt_channel_unlock(channel);
-  xrt_wakes_deliver(wakes);
+  xrt_channel_unlock_and_wake(channel, wakes);
   return as_wait_result(result);
 }
 
@@ -116,8 +118,7 @@ xwaitresult xrt_handoff_transfer(xrt_channel* channel, xrt_transfer* transfer, x
                ? xrt_channel_wait(channel, transfer, limit, caller, &(xrt_backoff){0})
                : wait_as_thread(channel, transfer, limit, caller);
   }
-  xrt_channel_unlock(channel);
-  xrt_wakes_deliver(wakes);
+  xrt_channel_unlock_and_wake(channel, wakes);
   return as_wait_result(result);
 }
 

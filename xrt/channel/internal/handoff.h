@@ -6,7 +6,9 @@
 #include "xrt/channel/internal/handoff_slot.h"
 #include "xrt/channel/internal/waiters.h"
 
-XRT_INLINE void handoff_init(xrt_channel* channel) { channel->first_lock = &channel->handoff.lock; }
+XRT_INLINE void handoff_init(xrt_channel* channel) {
+  channel->first_lock = offsetof(xrt_channel, handoff.lock);
+}
 
 xwaitresult xrt_handoff_transfer(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
                                  xrt_caller caller);

@@ -22,124 +22,58 @@
 // as they could if a send's store of its count were still on its way. So a call takes effect by a
 // sequentially consistent operation: in step 1 the swap that tags the lock, and elsewhere the store
 // of the count. And whoever reports a count, or that a ring is empty or full, has either read the
-// tag and the count with sequentially consistent loads, in side_count(), or holds both locks. All
-// those operations have one order, in which one of the two sends comes before the other's receive.
+// tag and the count with sequentially consistent loads, in xrt_ring_side_count(), or holds both
+// locks. All those operations have one order, in which one of the two sends comes before the
+// other's receive.
 
 #include "xrt/channel/internal/ring.h"
 
-// ---- Reading the other side.
-
-// The tag says which count the pending item follows, by its lowest bit.
-XRT_INLINE uint32_t pending_commit_tag(size_t moved) {
-  return moved % 2 ? XRT_LOCK_TAG_B : XRT_LOCK_TAG_A;
-}
-
-// A side's count at one instant, with its pending commit. Needs no lock.
-//
-// What must not happen is that the pending item is missed, or counted twice. The peek acquires the
-// lock's last release, so `moved` is no older than that. If it has the tag's lowest bit and the
-// lock is unchanged afterwards, it is the count from before the holder's store, and the item is
-// added. If the lock has changed, that store has been released, and a second load sees it.
-static XRT_NOINLINE size_t side_count(const xrt_ring_side* side) {
-  uint32_t seen = lock_peek(&side->lock);
-  size_t moved = atomic_load(&side->moved);
-  if ((seen & XRT_LOCK_TAG_MASK) != pending_commit_tag(moved)) return moved;
-  return lock_peek(&side->lock) == seen ? moved + 1 : atomic_load(&side->moved);
-}
-
-// If the receivers' count is the same before and after the senders' is read, the difference was
-// true at that instant.
-size_t xrt_ring_count(const xrt_channel* channel) {
-  for (;;) {
-    size_t received = side_count(&channel->receivers);
-    size_t sent = side_count(&channel->senders);
-    if (side_count(&channel->receivers) == received) return sent - received;
-  }
-}
-
-// With the side's lock held: how many slots it knows to be its own.
-XRT_INLINE size_t cached_slots(const xrt_ring_side* side) {
-  return load_relaxed(&side->cached_end) - load_relaxed(&side->moved);
-}
-
-// With the side's lock held: reads the other side's count, and returns how many slots are ours.
-//
-// Each such read takes a cache line from the other side and stalls it. If we catch that side at
-// work and get little for it, we have caught up with a stream, and had better let it get ahead: see
-// spin_for_ring(). A single item ends the stream, so a request and its reply never wait. All this
-// is a guess, which changes only how long a thread pauses.
-XRT_INLINE size_t refresh_slots(xrt_channel* channel, xrt_direction direction, size_t moved) {
-  enum { FEW = 16 };  // Items that are little even if they fill the ring.
-  xrt_ring_side* side = side_of(channel, direction);
-  size_t end = ring_end(channel, direction);
-  store_relaxed(&side->cached_end, end);
-  size_t slots = end - moved;
-  bool follows_stream = load_relaxed(&side->follows_stream);
-  if (unlikely(follows_stream || lock_is_held(&side_of(channel, opposite(direction))->lock))) {
-    size_t least = follows_stream ? 2 : 1;
-    store_relaxed(&side->follows_stream, slots >= least && slots < channel->capacity / 2 + FEW);
-  }
-  return slots;
-}
-
-// ---- Moving items through the slots.
-
-// With the side's lock held: copies `count` items, out of the `slots` that are ours, and returns
-// the count for the caller to store.
-XRT_INLINE size_t copy_slots(xrt_channel* channel, xrt_transfer* transfer, size_t count,
-                             size_t slots) {
-  enum { PREFETCH_DISTANCE = 6 * XRT_CACHE_LINE };
-  xrt_ring_side* side = side_of(channel, transfer->direction);
-  ASSERT_HELD(&side->lock);
-  XRT_ASSERT(count <= slots && slots <= channel->capacity);
-  size_t size = transfer->size;
-  size_t offset = side->offset;
-  // Once for each line, fetch a later one, if that is ours already.
-  if (unlikely(offset % XRT_CACHE_LINE < size) &&
-      slots * size > PREFETCH_DISTANCE + XRT_CACHE_LINE) {
-    size_t ahead = offset + PREFETCH_DISTANCE;
-    char* line =
-        channel->buffer + (ahead < channel->buffer_size ? ahead : ahead - channel->buffer_size);
-    transfer->direction == XRT_SEND ? prefetch_for_write(line) : __builtin_prefetch(line);
-  }
-  // All the loads come first: a processor may not let them pass the store to a slot.
-  size_t moved = load_relaxed(&side->moved) + count;
-  if (size) {
-    size_t skip = transfer->moved * size;
-    size_t first = count > 1 ? min_size(count * size, channel->buffer_size - offset) : size;
-    size_t wrapped = count * size - first;
-    char* buffer = channel->buffer;
-    side->offset = offset + first == channel->buffer_size ? wrapped : offset + first;
-    copy_across(transfer, skip, buffer + offset, first);
-    if (wrapped) copy_across(transfer, skip + first, buffer, wrapped);
-  }
-  transfer->moved += count;
-  return moved;
-}
-
-// With the side's lock held: moves as much as the ring allows, and returns whether that was any.
-// Release order is enough for a pending commit, which has taken effect by its tag.
-XRT_INLINE bool move_items(xrt_channel* channel, xrt_transfer* transfer, bool is_pending) {
-  xrt_ring_side* side = side_of(channel, transfer->direction);
-  size_t wanted = transfer_left(transfer);
-  size_t moved = load_relaxed(&side->moved);
-  size_t slots = load_relaxed(&side->cached_end) - moved;
-  if (unlikely(slots < wanted)) slots = refresh_slots(channel, transfer->direction, moved);
-  if (unlikely(slots == 0)) return false;
-  moved = copy_slots(channel, transfer, wanted == 1 ? 1 : min_size(slots, wanted), slots);
-  is_pending ? store_release(&side->moved, moved) : store_seq_cst(&side->moved, moved);
-  return true;
-}
-
-// The same, for any size of item.
-static XRT_NOINLINE bool move_any(xrt_channel* channel, xrt_transfer* transfer, bool is_pending) {
-  return move_items(channel, transfer, is_pending);
-}
+XRT_INLINE bool lock_for_one(xrt_channel* channel, xrt_direction direction);
+static xrt_try_result try_transfer(xrt_channel* channel, xrt_transfer* transfer, bool exact);
+static xrt_try_result spin_for_ring(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
+                                    const xrt_cancel_flag* cancel, xrt_backoff* backoff);
+static xwaitresult transfer_slowly(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
+                                   xrt_caller caller);
 
 // With the side's lock held: whether the ring is all that a call in `direction` has to deal with.
 XRT_INLINE bool is_only_ring(const xrt_channel* channel, xrt_direction direction) {
   return likely(!load_relaxed(&channel->closed) &&
                 queue_is_empty(&channel->waiters[opposite(direction)]));
+}
+
+// ---- The whole call.
+
+xwaitresult xrt_ring_transfer(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
+                              xrt_caller caller) {
+  if (transfer->count == 1 && lock_for_one(channel, transfer->direction)) {
+    bool moved =
+        is_only_ring(channel, transfer->direction) && xrt_ring_move(channel, transfer, true);
+    xrt_lock_release(&side_of(channel, transfer->direction)->lock);
+    if (moved) return XWAIT_OK;
+  }
+  return transfer_slowly(channel, transfer, limit, caller);
+}
+
+// Steps 2 to 4.
+static XRT_NOINLINE xwaitresult transfer_slowly(xrt_channel* channel, xrt_transfer* transfer,
+                                                xrt_limit limit, xrt_caller caller) {
+  if (is_plain_try(caller, limit)) return as_wait_result(try_transfer(channel, transfer, true));
+
+  xrt_backoff backoff = {0};
+  if (!caller_is_coroutine(caller)) {
+    xrt_try_result result =
+        spin_for_ring(channel, transfer, &limit, caller_cancel(caller), &backoff);
+    if (result != XRT_TRY_NOT_READY) return as_wait_result(result);
+  }
+
+  xrt_wakes wakes = {0};
+  xrt_channel_lock(channel);
+  xrt_try_result result = xrt_ring_exchange(channel, transfer, &wakes);
+  if (result == XRT_TRY_NOT_READY) {
+    return xrt_channel_wait(channel, transfer, limit, caller, &backoff);
+  }
+  xrt_channel_unlock_and_wake(channel, wakes);
+  return as_wait_result(result);
 }
 
 // ---- Step 1.
@@ -166,54 +100,16 @@ XRT_INLINE bool lock_for_one(xrt_channel* channel, xrt_direction direction) {
          likely(lock_try_unchanged(&side->lock, seen, pending_commit_tag(moved)));
 }
 
-// ---- Step 3, which step 2 uses too.
-
-// Blocked receivers come first, since with any of them the ring is empty.
-static xrt_try_result send_locked(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
-  if (load_relaxed(&channel->closed)) return XRT_TRY_CLOSED;
-  serve_queued_peers(channel, transfer, wakes);
-  if (transfer_left(transfer)) move_any(channel, transfer, false);
-  return transfer->moved ? XRT_TRY_OK : XRT_TRY_NOT_READY;
-}
-
-// The ring's items are the oldest, so they come first, and the slots that they leave go to the
-// blocked senders. Each of those is claimed before its slots are freed: it must not time out after
-// a count has shown room for it.
-static xrt_try_result receive_locked(xrt_channel* channel, xrt_transfer* transfer,
-                                     xrt_wakes* wakes) {
-  size_t wanted = transfer->count;
-  for (xrt_node* sender;
-       transfer->moved < wanted && (sender = xrt_channel_claim(channel, XRT_SEND, XWAIT_OK));) {
-    xrt_transfer offer = transfer_of(XRT_SEND, sender->data, transfer->size, sender->count);
-    transfer->count = min_size(wanted, transfer->moved + offer.count);
-    move_any(channel, transfer, false);
-    move_any(channel, &offer, false);
-    XRT_ASSERT(offer.moved > 0);
-    sender->count = (uint32_t)offer.moved;
-    wakes_add(wakes, sender);
-  }
-  transfer->count = wanted;
-  if (transfer_left(transfer)) move_any(channel, transfer, false);
-  if (transfer->moved) return XRT_TRY_OK;
-  return load_relaxed(&channel->closed) ? transfer_closed(transfer) : XRT_TRY_NOT_READY;
-}
-
-xrt_try_result xrt_ring_exchange(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
-  assert_locked(channel);
-  XRT_ASSERT(invariants_hold(channel, xrt_ring_count(channel)));
-  return transfer->direction == XRT_SEND ? send_locked(channel, transfer, wakes)
-                                         : receive_locked(channel, transfer, wakes);
-}
-
 // ---- Step 2.
 
 // With the side's lock held: whether the other side's count, as stored, gives the transfer all that
 // it has a right to. A pending commit has taken effect, so we wait for its store, which is usually
-// a moment away. That load only ends the wait; move_any() reads the count again, and acquires it.
+// a moment away. That load only ends the wait; xrt_ring_move() reads the count again, and acquires
+// it.
 static bool is_up_to_date(xrt_channel* channel, const xrt_transfer* transfer) {
   if (cached_slots(side_of(channel, transfer->direction)) >= transfer->count) return true;
   const xrt_ring_side* other = side_of(channel, opposite(transfer->direction));
-  size_t committed = side_count(other);
+  size_t committed = xrt_ring_side_count(other);
   for (xrt_backoff backoff = {0}; load_relaxed(&other->moved) == committed - 1;) {
     if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_BRIEFLY)) return false;
   }
@@ -227,15 +123,14 @@ static xrt_try_result try_transfer(xrt_channel* channel, xrt_transfer* transfer,
   xrt_lock_acquire(lock);
   bool is_enough =
       is_only_ring(channel, transfer->direction) && (!exact || is_up_to_date(channel, transfer));
-  bool moved = is_enough && move_any(channel, transfer, false);
+  bool moved = is_enough && xrt_ring_move(channel, transfer, false);
   xrt_lock_release(lock);
   if (is_enough) return moved ? XRT_TRY_OK : XRT_TRY_NOT_READY;
 
   xrt_wakes wakes = {0};
   xrt_channel_lock(channel);
   xrt_try_result result = xrt_ring_exchange(channel, transfer, &wakes);
-  xrt_channel_unlock(channel);
-  xrt_wakes_deliver(wakes);
+  xrt_channel_unlock_and_wake(channel, wakes);
   return result;
 }
 
@@ -264,42 +159,46 @@ static xrt_try_result spin_for_ring(xrt_channel* channel, xrt_transfer* transfer
   }
 }
 
-// ---- The whole call.
+// ---- Step 3, which step 2 uses too.
 
-// Steps 2 to 4.
-static XRT_NOINLINE xwaitresult transfer_slowly(xrt_channel* channel, xrt_transfer* transfer,
-                                                xrt_limit limit, xrt_caller caller) {
-  if (is_plain_try(caller, limit)) return as_wait_result(try_transfer(channel, transfer, true));
-
-  xrt_backoff backoff = {0};
-  if (!caller_is_coroutine(caller)) {
-    xrt_try_result result =
-        spin_for_ring(channel, transfer, &limit, caller_cancel(caller), &backoff);
-    if (result != XRT_TRY_NOT_READY) return as_wait_result(result);
-  }
-
-  xrt_wakes wakes = {0};
-  xrt_channel_lock(channel);
-  xrt_try_result result = xrt_ring_exchange(channel, transfer, &wakes);
-  if (result == XRT_TRY_NOT_READY) {
-    return xrt_channel_wait(channel, transfer, limit, caller, &backoff);
-  }
-  xrt_channel_unlock(channel);
-  xrt_wakes_deliver(wakes);
-  return as_wait_result(result);
+// Blocked receivers come first, since with any of them the ring is empty.
+static xrt_try_result send_locked(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
+  if (load_relaxed(&channel->closed)) return XRT_TRY_CLOSED;
+  serve_queued_peers(channel, transfer, wakes);
+  if (transfer_left(transfer)) xrt_ring_move(channel, transfer, false);
+  return transfer->moved ? XRT_TRY_OK : XRT_TRY_NOT_READY;
 }
 
-xwaitresult xrt_ring_transfer(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
-                              xrt_caller caller) {
-  if (transfer->count == 1 && lock_for_one(channel, transfer->direction)) {
-    bool moved = is_only_ring(channel, transfer->direction) && move_any(channel, transfer, true);
-    xrt_lock_release(&side_of(channel, transfer->direction)->lock);
-    if (moved) return XWAIT_OK;
+// The ring's items are the oldest, so they come first, and the slots that they leave go to the
+// blocked senders. Each of those is claimed before its slots are freed: it must not time out after
+// a count has shown room for it.
+static xrt_try_result receive_locked(xrt_channel* channel, xrt_transfer* transfer,
+                                     xrt_wakes* wakes) {
+  size_t wanted = transfer->count;
+  for (xrt_node* sender;
+       transfer->moved < wanted && (sender = xrt_channel_claim(channel, XRT_SEND, XWAIT_OK));) {
+    xrt_transfer offer = transfer_of(XRT_SEND, sender->data, transfer->size, sender->count);
+    transfer->count = min_size(wanted, transfer->moved + offer.count);
+    xrt_ring_move(channel, transfer, false);
+    xrt_ring_move(channel, &offer, false);
+    XRT_ASSERT(offer.moved > 0);
+    sender->count = (uint32_t)offer.moved;
+    wakes_add(wakes, sender);
   }
-  return transfer_slowly(channel, transfer, limit, caller);
+  transfer->count = wanted;
+  if (transfer_left(transfer)) xrt_ring_move(channel, transfer, false);
+  if (transfer->moved) return XRT_TRY_OK;
+  return load_relaxed(&channel->closed) ? transfer_closed(transfer) : XRT_TRY_NOT_READY;
 }
 
-// The same for a pointer. All that needs a stack frame is left to a tail call.
+xrt_try_result xrt_ring_exchange(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
+  assert_locked(channel);
+  XRT_ASSERT(invariants_hold(channel, xrt_ring_count(channel)));
+  return transfer->direction == XRT_SEND ? send_locked(channel, transfer, wakes)
+                                         : receive_locked(channel, transfer, wakes);
+}
+
+// ---- xrt_ring_transfer() for a pointer. All that needs a stack frame is left to a tail call.
 
 static XRT_NOINLINE xwaitresult move_pointer_slowly(xrt_channel* channel, void* operand,
                                                     xrt_limit limit, xrt_caller caller,

@@ -32,6 +32,20 @@ static const xrt_backoff_style XRT_BACKOFF_FOR_HOLDER = {.spin_time = XRT_SPIN_T
                                                          .ignores_history = true,
                                                          .weight = 1};
 
+// For a count that a peer keeps updating, which each check slows down. One such wait stands for
+// many messages.
+enum { XRT_MESSAGES_PER_WAIT = 8 };
+static const xrt_backoff_style XRT_BACKOFF_FOR_COUNT = {.spin_time = XRT_SPIN_TIME,
+                                                        .quick_checks = XRT_QUICK_CHECKS,
+                                                        .interval = XRT_CHECK_INTERVAL,
+                                                        .interval_grows = true,
+                                                        .yields = true,
+                                                        .weight = XRT_MESSAGES_PER_WAIT};
+
+// For what will happen in a moment, or else not for a long time.
+static const xrt_backoff_style XRT_BACKOFF_BRIEFLY = {
+    .spin_time = XRT_SPIN_TIME / 2, .quick_checks = XRT_QUICK_CHECKS, .weight = 1};
+
 // The progress of one wait. Starts as zeroes.
 typedef struct {
   int64_t since;  // On the real clock.
