@@ -12,10 +12,13 @@
 enum { STACK_CASES = 8 };
 
 // A case that has a node, with all that is needed of it once its channel may be gone.
-typedef struct {
+typedef struct entry {
   xrt_node node;  // Its index is that of the entry.
   const xchannelcase* option;
   xrt_transfer transfer;  // For a channel.
+  // For a source: the entries are also the buckets and the chains of a hash table.
+  struct entry* bucket;
+  struct entry* next_in_bucket;
 } entry;
 
 typedef struct {
@@ -59,12 +62,39 @@ static void register_on_channels(blocked_select* self) {
   self->channel_entries = self->all_entries = count;
 }
 
+static entry** bucket_of(entry* table, size_t size, const xchannelcase* option) {
+  return &table[hash_below((uintptr_t)case_operands(option).object, (uint32_t)size)].bucket;
+}
+
+static bool has_same_source(const entry* chain, const xchannelcase* option) {
+  for (; chain; chain = chain->next_in_bucket) {
+    if (case_source(chain->option) == case_source(option) &&
+        case_operands(chain->option).object == case_operands(option).object) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// A source gets one node, however many cases name it: once that has won, the source may be freed.
 static void register_on_sources(blocked_select* self) {
+  entry* sources = self->entries + self->channel_entries;
+  size_t count = 0;
   for (size_t i = 0; i < self->set.count; i++) {
     const xchannelcase* option = &self->set.cases[i];
-    if (!case_is_source(option) || !case_source(option)->enqueue) continue;
+    if (case_is_source(option) && case_source(option)->enqueue) {
+      sources[count++] = (entry){.option = option};
+    }
+  }
+  if (!self->policy->in_order) shuffle(sources, count);
+  for (size_t i = 0; i < count; i++) {
+    const xchannelcase* option = sources[i].option;
+    entry** bucket = bucket_of(sources, count, option);
+    if (has_same_source(*bucket, option)) continue;
     entry* each = &self->entries[self->all_entries];
     each->option = option;
+    each->next_in_bucket = *bucket;
+    *bucket = each;
     each->node = (xrt_node){.waiter = self->waiter, .index = (uint16_t)self->all_entries++};
     case_source(option)->enqueue(case_operands(option), &each->node);
   }

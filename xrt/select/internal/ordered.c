@@ -2,6 +2,9 @@
 //
 // Finding the earlier cases idle one after another is not enough, since the first may become ready
 // while the others are looked at. So their channels stay locked until a case has committed.
+//
+// A source cannot be kept from becoming ready, so its promise is weaker: it is not passed over if
+// it has been ready since the call began.
 
 #include "xrt/select/internal/ordered.h"
 

@@ -1,6 +1,7 @@
 // Selecting on sources, which select knows only by their tables.
 
 #include <array>
+#include <set>
 
 #include "xrt/testing/channel.h"
 #include "xrt/testing/coroutine.h"
@@ -19,6 +20,8 @@ struct Spelling {
   bool by_priority;
   xchannelselectresult (*select)(const xchannelcase* cases, size_t count, xdeadline deadline);
 };
+
+void PrintTo(const Spelling& spelling, std::ostream* out) { *out << spelling.name; }
 
 class Sources : public SpellingTest<Spelling> {
  protected:
@@ -62,11 +65,39 @@ TEST_P(Sources, ATryTakesWhatIsThereAndNoMore) {
 }
 
 TEST_P(Sources, ASourceEndsAWaitAndLeavesNothingRegistered) {
-  Thread selector([&] { EXPECT_EQ(Select({receive_, ticket_, ticket_}).Index, 1U); });
-  AwaitWaiters(2);
+  Thread selector([&] { EXPECT_EQ(Select({receive_, ticket_}).Index, 1U); });
+  AwaitWaiters(1);
   xrt_tickets_add(box_);
   selector.Join();
   EXPECT_EQ(xrt_tickets_count(box_) + xrt_tickets_waiters(box_) + channel_.waiters(), 0U);
+}
+
+TEST_P(Sources, OneThatIsNamedSeveralTimesCanBeFreedOnArrival) {
+  std::set<size_t> winners;
+  for (int round = 0; round < 40; round++) {
+    xrt_tickets* box = xrt_tickets_create();
+    xchannelcase twice = xrt_tickets_case(box);
+    Thread selector([&] { winners.insert(Select({twice, ticket_, receive_, twice}).Index); });
+    WaitUntil([&] { return xrt_tickets_waiters(box) != 0; });
+    xrt_tickets_add(box);
+    EXPECT_TRUE(xrt_tickets_destroy(box));
+  }
+  EXPECT_EQ(winners, (GetParam().by_priority ? std::set<size_t>{0} : std::set<size_t>{0, 3}));
+}
+
+TEST_P(Sources, EachOfManyGetsOneNode) {
+  std::vector<xrt_tickets*> boxes(100);
+  for (xrt_tickets*& box : boxes) box = xrt_tickets_create();
+  Cases cases;
+  for (size_t i = 0; i < 3 * boxes.size(); i++) {
+    cases.push_back(xrt_tickets_case(boxes[i % boxes.size()]));
+  }
+  Thread selector([&] { EXPECT_EQ(Select(cases).Index % boxes.size(), 7U); });
+  for (xrt_tickets* box : boxes) WaitUntil([&] { return xrt_tickets_waiters(box) != 0; });
+  for (xrt_tickets* box : boxes) EXPECT_EQ(xrt_tickets_waiters(box), 1U);
+  xrt_tickets_add(boxes[7]);
+  selector.Join();
+  for (xrt_tickets* box : boxes) EXPECT_TRUE(xrt_tickets_destroy(box));
 }
 
 TEST_P(Sources, AChannelEndsAWaitAndTheSourceKeepsWhatComesLater) {

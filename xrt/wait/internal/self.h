@@ -33,14 +33,20 @@ XRT_INLINE xerror* own_error(void) {
   return xrt_self.coroutine ? &xrt_self.coroutine->error : &xrt_self.error;
 }
 
-// A pseudo-random number below `bound`: a counter, folded and multiplied.
+enum { XRT_HALF_OF_64_BITS = 32 };
+
+// A number below `bound` that depends on all of `bits`: they are folded and multiplied.
+XRT_INLINE uint32_t hash_below(uint64_t bits, uint32_t bound) {
+  const uint64_t odd_mixer = 0xd6e8feb86659fd93;
+  bits = (bits ^ (bits >> XRT_HALF_OF_64_BITS)) * odd_mixer;
+  return (uint32_t)((bits >> XRT_HALF_OF_64_BITS) * bound >> XRT_HALF_OF_64_BITS);
+}
+
+// A pseudo-random number below `bound`: the hash of a counter.
 XRT_INLINE uint32_t random_below(uint32_t bound) {
-  const uint64_t golden_ratio = 0x9e3779b97f4a7c15, odd_mixer = 0xd6e8feb86659fd93;
-  enum { HALF = 32 };
-  if (unlikely(xrt_self.random == 0)) xrt_self.random = xrt_thread_id() << HALF;
-  uint64_t bits = xrt_self.random += golden_ratio;
-  bits = (bits ^ (bits >> HALF)) * odd_mixer;
-  return (uint32_t)((bits >> HALF) * bound >> HALF);
+  const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  if (unlikely(xrt_self.random == 0)) xrt_self.random = xrt_thread_id() << XRT_HALF_OF_64_BITS;
+  return hash_below(xrt_self.random += golden_ratio, bound);
 }
 
 #endif  // XRT_WAIT_INTERNAL_SELF_H_

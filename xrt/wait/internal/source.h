@@ -9,7 +9,9 @@
 #include "xrt/wait/internal/queue.h"
 #include "xrt/wait/internal/try_result.h"
 
-// What a case says about its source: two words, which mean what the source likes.
+// What a case says about its source: two words, which mean what the source likes. A blocked select
+// registers only one of its cases that have the same table and object, so those must be ready
+// together.
 typedef struct {
   void* object;
   uintptr_t argument;
@@ -36,7 +38,7 @@ typedef struct {
   // turns out to be ready takes nothing unless node_claim() succeeds, and then wakes the waiter, as
   // any winner does. Its winners claim with XWAIT_OK or XWAIT_CLOSED.
   void (*enqueue)(xrt_operands operands, xrt_node* node);
-  // Takes back a node that has been given to enqueue() and has not won.
+  // Takes back a node that has been given to enqueue() and has not won. Needed if that is there.
   void (*dequeue)(xrt_operands operands, xrt_node* node);
 
   // A number that goes up each time the source stops being ready, no later than looks_ready() can
