@@ -83,7 +83,7 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
     if (outcome == XRT_REACHED_END) return XWAIT_CLOSED;
     if (outcome == XRT_FAILED) {
       if (errno == EBADF && reason != XWAIT_OK && call->waiter) return reason;  // Closed since.
-      xrt_reactor_note_error(call->fd, errno);
+      xrt_reactor_report_error(call->fd, errno);
       fail_io(errno, name);
       return XWAIT_ERROR;
     }
@@ -167,8 +167,8 @@ xwaitresult xrtCoFdAccept(int listener, int* connection, xdeadline deadline) {
   xwaitresult result = perform(&io, attempt_accept, "accept");
   if (result != XWAIT_OK) return result;
   *connection = io.connection;
-  xrt_reactor_note_accept();
-  if (is_simulated(xrt_running_sched)) xrt_sim_tcp_note_accept();
+  xrt_reactor_report_accept();
+  if (is_simulated(xrt_running_sched)) xrt_sim_tcp_report_accept();
   return XWAIT_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
 // walk finds none, the token is swept. Children without references have no descendants and no
 // waits, and are passed over.
 static xcancel* next_child(const walk* self, xcancel* token, xrt_link* link) {
+  ASSERT_HELD(&token->flag.lock);
   for (; link && !token->swept; link = link->next) {
     xcancel* child = container_of(link, xcancel, sibling);
     // The lock keeps its memory alive. The load is only a guess for the swap.

@@ -1,5 +1,5 @@
 // Everything belongs to the scheduler's thread, except that any thread may notify it. A descriptor
-// is armed in the poller for just the interests of the calls in its slot.
+// is armed in the poller for just the interests of the calls in its entry.
 //
 // A call normally asks for one event at a time. But some descriptors poll ready and never are, such
 // as a socket with something in its error queue, so after a false alarm the call waits for edges.
@@ -8,7 +8,7 @@
 //
 // A call that is stopped makes one last attempt. But a program may cancel a call and then close its
 // descriptor with a plain close(), and that attempt must not reach the next file with the number.
-// So a stopped call's file is checked before it runs, and before its slot is armed again.
+// So a stopped call's file is checked before it runs, and before its entry is armed again.
 
 #include "xrt/cosched/internal/reactor.h"
 
@@ -17,20 +17,20 @@
 #include "xrt/wait/internal/alloc.h"
 
 enum { MAX_TIMER_DOUBLINGS = 6 };  // From 1 ms to 64.
-enum { MANY_ACCEPTS = 16 };        // See xrt_reactor_note_accept().
+enum { MANY_ACCEPTS = 16 };        // See xrt_reactor_report_accept().
 
 typedef struct {
   xrt_fd_call* calls[2];  // By interest.
   uint32_t closes;        // Tells a descriptor from a later one with the same number.
   unsigned armed;         // What the poller has been asked, and has not answered for good.
-} slot;
+} fd_entry;
 
 struct xrt_reactor {
   xcosched* sched;
   xrt_reactor* next;  // Of this thread's.
   xrt_poller* poller;
-  slot* slots;  // By descriptor.
-  size_t slot_count;
+  fd_entry* entries;  // By descriptor.
+  size_t entry_count;
   size_t waits;      // Those that rely on the poller.
   unsigned accepts;  // Up to MANY_ACCEPTS.
   bool is_open;      // The poller is.
@@ -57,14 +57,14 @@ static void leave(xrt_reactor* self) {
   if (!xrt_poller_is_notified(self->poller)) notify(self);
 }
 
-// The slots.
+// The entries.
 
-static unsigned interests_of(const slot* entry) {
+static unsigned interests_of(const fd_entry* entry) {
   return (entry->calls[XRT_READ] ? entry->calls[XRT_READ]->interests : 0) |
          (entry->calls[XRT_WRITE] ? entry->calls[XRT_WRITE]->interests : 0);
 }
 
-static void signal_calls(slot* entry, unsigned ready, bool still_armed) {
+static void signal_calls(fd_entry* entry, unsigned ready, bool still_armed) {
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
     xrt_fd_call* call = entry->calls[each];
     if (!call || !(call->interests & ready)) continue;
@@ -81,14 +81,14 @@ static xwaitresult stop_reason_of(const xrt_fd_call* call) {
 
 static bool is_stopped(const xrt_fd_call* call) { return stop_reason_of(call) != XWAIT_OK; }
 
-static void vacate(slot* entry, xrt_fd_call* call) {
+static void vacate(fd_entry* entry, xrt_fd_call* call) {
   call->interests = 0;
   entry->calls[call->interest] = NULL;
 }
 
 // Evicts the stopped calls that were suspended on an earlier file with this number.
 static void evict_stale_calls(xrt_reactor* self, int fd) {
-  slot* entry = &self->slots[fd];
+  fd_entry* entry = &self->entries[fd];
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
     xrt_fd_call* call = entry->calls[each];
     if (!call || call->state == XRT_CALL_RUNNING || !is_stopped(call)) continue;
@@ -104,10 +104,10 @@ static void evict_stale_calls(xrt_reactor* self, int fd) {
 
 static bool is_watched(const xrt_fd_call* call) { return call && call->state == XRT_CALL_WATCHED; }
 
-// Brings the poller in line with the slot. Should that fail, the calls are woken to meet the
+// Brings the poller in line with the entry. Should that fail, the calls are woken to meet the
 // failure themselves.
 static void update(xrt_reactor* self, int fd) {
-  slot* entry = &self->slots[fd];
+  fd_entry* entry = &self->entries[fd];
   if (interests_of(entry) == entry->armed) return;
   evict_stale_calls(self, fd);
   unsigned interests = interests_of(entry);
@@ -133,7 +133,7 @@ static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
   int count = xrt_poller_wait(self->poller, events, deadline);
   for (int i = 0; i < count; i++) {
     int fd = (int)events[i].key;
-    slot* entry = &self->slots[fd];
+    fd_entry* entry = &self->entries[fd];
     if (!(entry->armed & XRT_EDGE_TRIGGERED)) entry->armed = 0;
     signal_calls(entry, events[i].ready, true);
     update(self, fd);
@@ -146,7 +146,7 @@ static void destroy(xrt_reactor* self) {
   while (*link != self) link = &(*link)->next;
   *link = self->next;
   xrt_poller_destroy(self->poller);
-  xrt_free(self->slots);
+  xrt_free(self->entries);
   xrt_free(self);
 }
 
@@ -189,27 +189,28 @@ static int open_poller_beside(xrt_reactor* self, int listener) {
 }
 
 // Returns NULL with XERR_MEMORY.
-static slot* slot_of(xrt_reactor* self, int fd) {
+static fd_entry* entry_of(xrt_reactor* self, int fd) {
   if (!xrt_poller_reserve(self->poller, fd)) return NULL;
-  if ((size_t)fd < self->slot_count) return &self->slots[fd];
+  if ((size_t)fd < self->entry_count) return &self->entries[fd];
   size_t count = 2 * (size_t)fd + 1;
-  slot* slots = xrt_realloc(self->slots, count * sizeof *slots, "out of memory for a descriptor");
-  if (!slots) return NULL;
-  memset(slots + self->slot_count, 0, (count - self->slot_count) * sizeof *slots);
-  self->slots = slots;
-  self->slot_count = count;
-  return &slots[fd];
+  fd_entry* entries =
+      xrt_realloc(self->entries, count * sizeof *entries, "out of memory for a descriptor");
+  if (!entries) return NULL;
+  memset(entries + self->entry_count, 0, (count - self->entry_count) * sizeof *entries);
+  self->entries = entries;
+  self->entry_count = count;
+  return &entries[fd];
 }
 
 // The running scheduler's call that has `fd` in this direction, or NULL.
 static xrt_fd_call* call_on(int fd, xrt_interest interest) {
   const xrt_reactor* self = xrt_running_sched->reactor;
-  return self && (size_t)fd < self->slot_count ? self->slots[fd].calls[interest] : NULL;
+  return self && (size_t)fd < self->entry_count ? self->entries[fd].calls[interest] : NULL;
 }
 
 // The calls.
 
-// Takes `other` out of its slot, if its wait has ended. A write gives way only if it is stopped:
+// Takes `other` out of its entry, if its wait has ended. A write gives way only if it is stopped:
 // otherwise it has the rest of its message to send.
 static bool displace(xrt_fd_call* other) {
   bool stops = is_stopped(other);
@@ -218,7 +219,7 @@ static bool displace(xrt_fd_call* other) {
                 "another coroutine already waits for this descriptor in this direction");
   }
   if (stops) other->state = XRT_CALL_EVICTED;
-  vacate(&xrt_running_sched->reactor->slots[other->fd], other);
+  vacate(&xrt_running_sched->reactor->entries[other->fd], other);
   return true;
 }
 
@@ -230,17 +231,17 @@ bool xrt_reactor_admit_write(int fd) {
   return true;
 }
 
-void xrt_reactor_note_error(int fd, int error) {
+void xrt_reactor_report_error(int fd, int error) {
   xrt_fd_call* call = call_on(fd, XRT_WRITE);
   if (call && !call->socket_error) call->socket_error = error;
 }
 
-// Has the poller watch for `call`, which is in its slot. Returns 0 or an errno value.
+// Has the poller watch for `call`, which is in its entry. Returns 0 or an errno value.
 static int watch(xrt_reactor* self, xrt_fd_call* call) {
   unsigned interests = 1U << call->interest | (call->was_signalled ? XRT_EDGE_TRIGGERED : 0);
   if (call->interests == interests) return 0;  // Arming again would repeat the false alarm.
   evict_stale_calls(self, call->fd);
-  slot* entry = &self->slots[call->fd];
+  fd_entry* entry = &self->entries[call->fd];
   call->interests = interests;
   int error = call->is_accept ? open_poller_beside(self, call->fd) : open_poller(self);
   if (error == 0)
@@ -266,13 +267,13 @@ static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_call_state sta
                         xrt_limit limit) {
   call->state = state;
   call->was_signalled = false;
-  uint32_t closes = self->slots[call->fd].closes;
+  uint32_t closes = self->entries[call->fd].closes;
   self->waits += state == XRT_CALL_WATCHED;
   lock_acquire(&call->readiness.lock);
   xwaitresult result =
       xrt_wait_list_wait(&call->readiness, call, limit, coroutine_caller(), describe);
   self->waits -= state == XRT_CALL_WATCHED;
-  if (self->slots[call->fd].closes != closes) return XWAIT_CLOSED;  // Even if it was ready first.
+  if (self->entries[call->fd].closes != closes) return XWAIT_CLOSED;  // Even if it was ready first.
 
   evict_stale_calls(self, call->fd);
   if (call->state == XRT_CALL_EVICTED) return stop_reason_of(call);
@@ -298,7 +299,7 @@ xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool on_timer) {
   xwaitresult result = xrt_stop_reason(waiter->cancel, &limit);
   if (result != XWAIT_OK) return result;
   xrt_reactor* self = reactor_of(xrt_running_sched);
-  slot* entry = self ? slot_of(self, call->fd) : NULL;
+  fd_entry* entry = self ? entry_of(self, call->fd) : NULL;
   if (!entry) return XWAIT_ERROR;
   xrt_fd_call* other = entry->calls[call->interest];
   if (other && other != call && !displace(other)) return XWAIT_ERROR;
@@ -320,12 +321,12 @@ void xrt_reactor_finish(xrt_fd_call* call) {
   if (!call->waiter) return;
   int saved = errno;
   xrt_reactor* self = xrt_running_sched->reactor;
-  if (call_on(call->fd, call->interest) == call) vacate(&self->slots[call->fd], call);
+  if (call_on(call->fd, call->interest) == call) vacate(&self->entries[call->fd], call);
   update(self, call->fd);
   errno = saved;
 }
 
-void xrt_reactor_note_accept(void) {
+void xrt_reactor_report_accept(void) {
   xerror before = xrt_self.coroutine->error;
   xrt_reactor* self = reactor_of(xrt_running_sched);
   if (self && self->accepts < MANY_ACCEPTS) self->accepts++;
@@ -335,8 +336,8 @@ void xrt_reactor_note_accept(void) {
 
 void xrt_reactors_close(int fd) {
   for (xrt_reactor* self = reactors; self; self = self->next) {
-    if ((size_t)fd >= self->slot_count) continue;
-    slot* entry = &self->slots[fd];
+    if ((size_t)fd >= self->entry_count) continue;
+    fd_entry* entry = &self->entries[fd];
     entry->closes++;
     for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
       if (entry->calls[each]) xrt_wait_list_wake_all(&entry->calls[each]->readiness, XWAIT_CLOSED);

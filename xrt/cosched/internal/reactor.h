@@ -26,13 +26,14 @@ typedef struct {
 
   // The rest starts as zeroes.
   xrt_call_state state;
-  bool was_signalled;       // The poller has found the descriptor ready since the last wait began.
-  int socket_error;         // From xrt_reactor_note_error().
-  xrt_wait_list readiness;  // Where it waits. Being in the call, it stays put when the slots grow.
-  xrt_waiter* waiter;       // NULL until the first wait.
-  unsigned interests;       // What the poller is asked on its behalf.
-  unsigned timer_waits;     // How often it has had to do without the poller.
-  xrt_file_id file;         // While it waits on a timer.
+  bool was_signalled;  // The poller has found the descriptor ready since the last wait began.
+  int socket_error;    // From xrt_reactor_report_error().
+  xrt_wait_list
+      readiness;         // Where it waits. Being in the call, it stays put when the entries grow.
+  xrt_waiter* waiter;    // NULL until the first wait.
+  unsigned interests;    // What the poller is asked on its behalf.
+  unsigned timer_waits;  // How often it has had to do without the poller.
+  xrt_file_id file;      // While it waits on a timer.
 } xrt_fd_call;
 
 // Suspends the call, whose descriptor is valid and was just found not ready. XWAIT_OK means that it
@@ -48,11 +49,11 @@ void xrt_reactor_finish(xrt_fd_call* call);
 bool xrt_reactor_admit_write(int fd);
 
 // A socket reports an error to one call only. This passes it on to a connect that is under way.
-void xrt_reactor_note_error(int fd, int error);
+void xrt_reactor_report_error(int fd, int error);
 
 // After an accept. A burst of clients could take the last descriptors before anybody has waited. A
 // few can be served on timers, so only many open the poller ahead of need. Sets no error.
-void xrt_reactor_note_accept(void);
+void xrt_reactor_report_accept(void);
 
 // Ends the waits on `fd`, which is about to be closed, in all this thread's schedulers.
 void xrt_reactors_close(int fd);

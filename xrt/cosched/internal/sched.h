@@ -72,7 +72,7 @@ typedef struct {
 // What other threads touch, under `lock`.
 typedef struct {
   xrt_lock lock;
-  _Atomic uint32_t signal;     // The scheduler moves it between the other three without the lock.
+  _Atomic uint32_t signal;     // Going to sleep and waking change it without the lock.
   _Atomic uint32_t notifiers;  // Threads that have unlocked, and have yet to notify the reactor.
   atomic_bool closed;
   xrt_run_queue woken;

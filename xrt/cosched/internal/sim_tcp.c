@@ -6,7 +6,7 @@ void xrt_sim_tcp_send_at_once(int fd) {
   if (xrt_socket_send_at_once(fd)) xrt_running_sched->simulation.tcp.has_sent = true;
 }
 
-void xrt_sim_tcp_note_accept(void) { xrt_running_sched->simulation.tcp.has_accepted = true; }
+void xrt_sim_tcp_report_accept(void) { xrt_running_sched->simulation.tcp.has_accepted = true; }
 
 xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool on_timer) {
   // Acknowledging now releases what the peer holds back, however that was written.

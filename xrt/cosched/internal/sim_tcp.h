@@ -13,7 +13,7 @@
 void xrt_sim_tcp_send_at_once(int fd);
 
 // After an accept, which makes room in a backlog.
-void xrt_sim_tcp_note_accept(void);
+void xrt_sim_tcp_report_accept(void);
 
 // xrt_reactor_wait() for a simulation.
 xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool on_timer);

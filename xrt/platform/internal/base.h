@@ -12,14 +12,15 @@
 
 #define XRT_INLINE static inline __attribute__((always_inline))
 #define XRT_NOINLINE __attribute__((noinline))
-// For code that runs seldom, or whose job is to let time pass.
+// For code that runs seldom, or whose job is to let time pass. It is compiled to be small, not
+// fast.
 #define XRT_COLD __attribute__((cold))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
-// States what only a bug in the library can make false. A caller's mistake is never asserted: it
-// gets an error result. The explorer brings its own definition.
+// States what only a bug in the library, or overwritten memory, can make false. A caller's mistake
+// gets an error result instead. The explorer brings its own definition.
 #if defined(NDEBUG)
 #undef XRT_ASSERT
 #define XRT_ASSERT(condition) ((void)(0 && (condition)))

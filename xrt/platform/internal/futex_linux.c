@@ -4,7 +4,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/futex.h"
 
-#ifdef XRT_USE_LINUX
+#ifdef XRT_USE_FUTEX_LINUX
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -57,4 +57,4 @@ void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* a
   futex(also ? also : word, WAKE_OP, (uint32_t)count, (uintptr_t)count, word, update);
 }
 
-#endif  // XRT_USE_LINUX
+#endif  // XRT_USE_FUTEX_LINUX

@@ -7,7 +7,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/futex.h"
 
-#ifdef XRT_USE_PORTABLE
+#ifdef XRT_USE_FUTEX_PORTABLE
 
 #include <errno.h>
 #include <pthread.h>
@@ -101,4 +101,4 @@ void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* a
   if (also) wake(also, count);
 }
 
-#endif  // XRT_USE_PORTABLE
+#endif  // XRT_USE_FUTEX_PORTABLE

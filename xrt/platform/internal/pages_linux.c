@@ -4,7 +4,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/pages.h"
 
-#ifdef XRT_USE_LINUX
+#ifdef XRT_USE_PAGES_LINUX
 
 #include <sys/mman.h>
 
@@ -35,4 +35,4 @@ bool xrt_pages_guard(char* pages, size_t size) {
          mprotect(pages, size, PROT_NONE) == 0;
 }
 
-#endif  // XRT_USE_LINUX
+#endif  // XRT_USE_PAGES_LINUX

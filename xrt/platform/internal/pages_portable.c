@@ -4,7 +4,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/pages.h"
 
-#ifdef XRT_USE_PORTABLE
+#ifdef XRT_USE_PAGES_PORTABLE
 
 #include <sys/mman.h>
 
@@ -15,4 +15,4 @@ char* xrt_pages_map(size_t size) {
 
 bool xrt_pages_guard(char* pages, size_t size) { return mprotect(pages, size, PROT_NONE) == 0; }
 
-#endif  // XRT_USE_PORTABLE
+#endif  // XRT_USE_PAGES_PORTABLE

@@ -8,7 +8,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/poller.h"
 
-#ifdef XRT_USE_LINUX
+#ifdef XRT_USE_POLLER_EPOLL
 
 #include <errno.h>
 #include <sys/epoll.h>
@@ -157,4 +157,4 @@ void xrt_poller_set_alarm(xrt_poller* poller, int64_t deadline) {
   timerfd_settime(poller->alarm, TFD_TIMER_ABSTIME, &time, NULL);
 }
 
-#endif  // XRT_USE_LINUX
+#endif  // XRT_USE_POLLER_EPOLL

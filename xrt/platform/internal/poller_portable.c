@@ -7,7 +7,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/poller.h"
 
-#ifdef XRT_USE_PORTABLE
+#ifdef XRT_USE_POLLER_PORTABLE
 
 #include <errno.h>
 #include <fcntl.h>
@@ -151,4 +151,4 @@ int xrt_poller_share(xrt_poller* poller, xrt_handle* shared) {
 
 void xrt_poller_set_alarm(xrt_poller* poller, int64_t deadline) { (void)poller, (void)deadline; }
 
-#endif  // XRT_USE_PORTABLE
+#endif  // XRT_USE_POLLER_PORTABLE

@@ -4,7 +4,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/thread.h"
 
-#ifdef XRT_USE_LINUX
+#ifdef XRT_USE_THREAD_LINUX
 
 #include <errno.h>
 #include <sched.h>
@@ -28,4 +28,4 @@ XRT_COLD int xrt_thread_processors(void) {
   return count;
 }
 
-#endif  // XRT_USE_LINUX
+#endif  // XRT_USE_THREAD_LINUX

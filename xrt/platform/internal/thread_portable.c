@@ -4,7 +4,7 @@
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/thread.h"
 
-#ifdef XRT_USE_PORTABLE
+#ifdef XRT_USE_THREAD_PORTABLE
 
 #include <errno.h>
 #include <sched.h>
@@ -26,4 +26,4 @@ __attribute__((constructor)) static void count_processors(void) {
 
 int xrt_thread_processors(void) { return load_relaxed(&processors); }
 
-#endif  // XRT_USE_PORTABLE
+#endif  // XRT_USE_THREAD_PORTABLE

@@ -7,9 +7,10 @@ _Thread_local uint32_t xrt_locks_held XRT_TLS_MODEL;
 // What must not happen is that a contender sleeps on while the lock is free.
 //
 // It reads the state, marks itself as a sleeper, and sleeps only if the state is still the same.
-// A holder that reads the mark wakes a sleeper. One that has read it too early wakes nobody, but
-// its next stores change the state. If the kernel sees that, the contender does not sleep. If it
-// does not see it yet, only the time limit on the sleep ends it.
+// A holder that reads the mark wakes a sleeper. One that has read it too early wakes nobody, and
+// its next store may erase the mark, but the one after that changes the state. If the kernel sees
+// that, the contender does not sleep. If it does not see it yet, only the time limit on the sleep
+// ends it.
 //
 // A release clears the mark and wakes one sleeper. That one sets the mark again even if it gets the
 // lock, since there may be more.

@@ -11,13 +11,14 @@
 //   bits 2, 3   the tag, which a holder may set as it acquires, for readers that take no lock
 //   bits 4-31   the version, which each release increments
 //
-// Ordering. Every acquisition is a sequentially consistent update of the state, and every release a
-// release store of it, so each holder sees all that earlier holders did. The acquisition is
-// stronger than a lock needs so that setting a tag is a point in the single order of such
-// operations.
+// Ordering. Every acquisition is a sequentially consistent update of the state, and every release
+// writes it with at least release order, so each holder sees all that earlier holders did. The
+// acquisition is stronger than a lock needs so that setting a tag is a point in the single order of
+// such operations.
 //
-// A release makes no atomic update. The price is that it can miss a contender that is just falling
-// asleep, so a contender sleeps for at most a millisecond at a time: see lock.c.
+// A release that knows of no sleeper makes no atomic update. The price is that it can miss a
+// contender that is just falling asleep, so a contender sleeps for at most a millisecond at a time:
+// see lock.c.
 
 #ifndef XRT_WAIT_INTERNAL_LOCK_H_
 #define XRT_WAIT_INTERNAL_LOCK_H_
@@ -38,7 +39,8 @@ typedef struct {
   xrt_futex state;
   // The version again, so that a release need not read the state. Intel's processors stall on a
   // load of a word that was just updated atomically, for half as long as the update took. Only the
-  // holder changes this version, so the lock itself orders the relaxed accesses to it.
+  // holder changes this version, so the lock itself orders the relaxed accesses to it. Contenders
+  // set XRT_LOCK_HAS_SLEEPER here.
   _Atomic uint32_t version_copy;
 } xrt_lock;
 

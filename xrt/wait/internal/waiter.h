@@ -127,11 +127,14 @@ XRT_INLINE void wakes_deliver(xrt_wakes wakes) {
 // armed. A peer waits for that with its locks held, so a pin counts as a lock.
 XRT_INLINE bool waiter_pin(xrt_waiter* waiter) {
   uint32_t state = load_relaxed(&waiter->state);  // Only a guess for the swap.
-  return !(state & XRT_CLAIMED) &&
-         atomic_compare_exchange_strong(&waiter->state, &state, state | XRT_PINNED);
+  bool pinned = !(state & XRT_CLAIMED) &&
+                atomic_compare_exchange_strong(&waiter->state, &state, state | XRT_PINNED);
+  count_locks(pinned);
+  return pinned;
 }
 
 XRT_INLINE void waiter_unpin(xrt_waiter* waiter) {
+  count_locks(-1);
   xrt_futex_add_and_wake(&waiter->state, -XRT_PINNED, INT32_MAX, NULL);
 }
 
