@@ -56,6 +56,7 @@ static void describe_wait(const void* box, xrt_writer* out) {
 }
 
 xwaitresult xrt_tickets_take(xrt_tickets* box, xdeadline deadline) {
+  // One function serves the tests for both. The library's calls each say which kind they are.
   xrt_caller caller = xrt_self.coroutine ? coroutine_caller() : thread_caller(NULL);
   lock_acquire(&box->list.lock);
   if (!take_one(box)) {

@@ -13,6 +13,10 @@
 #define XRT_USE_POSIX 1
 #endif
 
+#if defined(__ELF__)
+#define XRT_USE_CXX_RUNTIME_ELF 1
+#endif
+
 #if defined(__linux__) && !defined(XRT_PORTABLE)
 #define XRT_ON_LINUX 1
 #endif

@@ -1,9 +1,10 @@
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
 
+#include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/cxx_runtime.h"
 
-#ifdef __ELF__
+#ifdef XRT_USE_CXX_RUNTIME_ELF
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -142,4 +143,4 @@ xrt_cxx_runtime xrt_cxx_runtime_find(void) {
   return runtime;
 }
 
-#endif  // __ELF__
+#endif  // XRT_USE_CXX_RUNTIME_ELF

@@ -21,7 +21,8 @@ XRT_INLINE xrt_caller thread_caller(xrt_cancel_flag* cancel) {
   return (xrt_caller){(uintptr_t)cancel};
 }
 
-// A call that suspends the running coroutine, and answers to the flag in that one's waiter.
+// A call that suspends the running coroutine, and answers to the flag in that one's waiter. The
+// public function has checked that there is one.
 XRT_INLINE xrt_caller coroutine_caller(void) { return (xrt_caller){XRT_CALLER_IS_COROUTINE}; }
 
 XRT_INLINE bool caller_is_coroutine(xrt_caller caller) {

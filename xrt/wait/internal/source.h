@@ -34,11 +34,12 @@ typedef struct {
   // Sets the last error and returns false if the case is not valid.
   bool (*check)(xrt_operands operands);
 
-  // Registers `node`, whose waiter has been armed and may have been claimed already. A source that
-  // turns out to be ready takes nothing unless node_claim() succeeds, and then wakes the waiter, as
-  // any winner does. Its winners claim with XWAIT_OK or XWAIT_CLOSED.
+  // Registers `node`, whose waiter has been armed and may have been claimed already. The source
+  // may have become ready since the select looked, so it looks again under its own lock. On a wait
+  // list, always call xrt_wait_list_register() first. Then, if the source is ready, act as any
+  // waker: take nothing unless xrt_wait_list_claim() gives a node, and wake after unlocking.
   void (*enqueue)(xrt_operands operands, xrt_node* node);
-  // Takes back a node that has been given to enqueue() and has not won. Needed if that is there.
+  // Takes back a node that has been given to enqueue() and has not won. The two come as a pair.
   void (*dequeue)(xrt_operands operands, xrt_node* node);
 
   // A number that goes up each time the source stops being ready, no later than looks_ready() can

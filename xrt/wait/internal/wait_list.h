@@ -21,7 +21,7 @@ typedef struct {
 
 // With the lock held, which it releases: waits to be claimed, and returns the outcome that the
 // winner gave, XWAIT_CANCELLED or XWAIT_TIMEOUT. `data` goes into the node, for the winner, and is
-// the subject of `describe`, which a thread's wait does not need.
+// the subject of `describe`. That is for dumps, and may be NULL only for a thread.
 xwaitresult xrt_wait_list_wait(xrt_wait_list* list, void* data, xrt_limit limit, xrt_caller caller,
                                xrt_describe describe);
 
