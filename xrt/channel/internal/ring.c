@@ -202,24 +202,23 @@ xrt_try_result xrt_ring_exchange(xrt_channel* channel, xrt_transfer* transfer, x
 
 static XRT_NOINLINE xwaitresult move_pointer_slowly(xrt_channel* channel, void* operand,
                                                     xrt_limit limit, xrt_caller caller,
-                                                    xrt_direction direction, xrt_lock* to_release) {
-  if (to_release) xrt_lock_release(to_release);
+                                                    xrt_direction direction, bool is_locked) {
+  if (is_locked) xrt_lock_release(&side_of(channel, direction)->lock);
   xrt_transfer transfer = pointer_transfer(direction, &operand);
   return transfer_slowly(channel, &transfer, limit, caller);
 }
 
 XRT_INLINE xwaitresult move_pointer(xrt_channel* channel, void* operand, xrt_limit limit,
                                     xrt_caller caller, xrt_direction direction) {
-  xrt_lock* lock = &side_of(channel, direction)->lock;
   if (unlikely(!lock_for_one(channel, direction))) {
-    return move_pointer_slowly(channel, operand, limit, caller, direction, NULL);
+    return move_pointer_slowly(channel, operand, limit, caller, direction, false);
   }
   void* copy = operand;
   xrt_transfer transfer = pointer_transfer(direction, &copy);
   if (!is_only_ring(channel, direction) || !move_items(channel, &transfer, true)) {
-    return move_pointer_slowly(channel, operand, limit, caller, direction, lock);
+    return move_pointer_slowly(channel, operand, limit, caller, direction, true);
   }
-  lock_release(lock);
+  lock_release(&side_of(channel, direction)->lock);
   return XWAIT_OK;
 }
 

@@ -11,6 +11,8 @@
 
 enum { STACK_CASES = 8 };
 
+#define NO_WINNER SIZE_MAX
+
 // A case that has a node, with all that is needed of it once its channel may be gone.
 typedef struct entry {
   xrt_node node;  // Its index is that of the entry.
@@ -113,23 +115,24 @@ static void register_and_unlock(void* wait, xrt_waiter* waiter) {
 // The winner's channel may be gone by now: whoever claimed us there took out all our nodes.
 static void unregister(void* wait, xwaitresult outcome) {
   blocked_select* self = wait;
-  entry* const sources = self->entries + self->channel_entries;
-  const entry* winner = outcome_is_from_node(outcome) ? &self->entries[self->waiter->index] : NULL;
-  const xchannel* chosen = winner && winner < sources ? winner->option->Channel : NULL;
-  for (entry* each = self->entries; each < sources; each++) {
+  entry* entries = self->entries;
+  size_t winner = outcome_is_from_node(outcome) ? self->waiter->index : NO_WINNER;
+  const xchannel* chosen = winner < self->channel_entries ? entries[winner].option->Channel : NULL;
+  for (size_t i = 0; i < self->channel_entries; i++) {
+    entry* each = &entries[i];
     if (each->option->Channel == chosen) continue;
     xrt_channel_unregister(case_channel(each->option), each->transfer.direction, &each->node);
   }
-  for (entry* each = sources; each < self->entries + self->all_entries; each++) {
-    if (each != winner)
-      case_source(each->option)->dequeue(case_operands(each->option), &each->node);
+  for (size_t i = self->channel_entries; i < self->all_entries; i++) {
+    if (i == winner) continue;
+    case_source(entries[i].option)->dequeue(case_operands(entries[i].option), &entries[i].node);
   }
   if (chosen && outcome == XWAIT_CLOSED) {
     // A close readies all its channel's cases, in both directions, and the first of them wins.
-    for (winner = self->entries; winner->option->Channel != chosen;) winner++;
-    transfer_closed(&winner->transfer);
+    for (winner = 0; entries[winner].option->Channel != chosen;) winner++;
+    transfer_closed(&entries[winner].transfer);
   }
-  self->winner = winner;
+  if (winner != NO_WINNER) self->winner = &entries[winner];
 }
 
 static void describe(const void* subject, xrt_writer* out) {
