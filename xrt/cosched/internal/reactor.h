@@ -26,14 +26,13 @@ typedef struct {
 
   // The rest starts as zeroes.
   xrt_call_state state;
-  bool was_signalled;  // The poller has found the descriptor ready since the last wait began.
-  int socket_error;    // From xrt_reactor_report_error().
-  xrt_wait_list
-      readiness;         // Where it waits. Being in the call, it stays put when the entries grow.
-  xrt_waiter* waiter;    // NULL until the first wait.
-  unsigned interests;    // What the poller is asked on its behalf.
-  unsigned timer_waits;  // How often it has had to do without the poller.
-  xrt_file_id file;      // While it waits on a timer.
+  bool was_signalled;       // The poller has found the descriptor ready since the last wait began.
+  int socket_error;         // From xrt_reactor_report_error().
+  xrt_wait_list readiness;  // Where it waits. Unlike the reactor's table, a call never moves.
+  xrt_waiter* waiter;       // NULL until the first wait.
+  unsigned interests;       // What the poller is asked on its behalf.
+  unsigned timer_waits;     // How often it has had to do without the poller.
+  xrt_file_id file;         // While it waits on a timer.
 } xrt_fd_call;
 
 // Suspends the call, whose descriptor is valid and was just found not ready. XWAIT_OK means that it
