@@ -28,5 +28,5 @@ bool xrtChannelSetName(xchannel* channel, const char* name) {
 }
 
 const char* xrtChannelName(xchannel* channel) {
-  return xrt_check_channel(channel) ? load_acquire(&channel_in(channel)->name) : NULL;
+  return xrt_check_channel(channel) ? channel_name(channel_in(channel)) : NULL;
 }

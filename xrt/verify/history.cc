@@ -58,19 +58,33 @@ class Search {
         [&](const Case& each) { return state.channels[each.channel].IsReady(each.sends); });
   }
 
-  static bool HasItsTurn(const Event& event, const State& state) {
-    return !event.in_order || !AnyReady(event, event.chosen, state);
+  // Whether a call other than `peer` still waits, since before `event` began, to do the same.
+  bool Overtakes(const Event& event, const Event* peer, const State& state) const {
+    const Case& chosen = event.cases[event.chosen];
+    for (size_t party = 0; party < history_.size(); party++) {
+      const Event* other = Next(state, party);
+      if (!other || other == peer || !other->blocked || other->blocked > event.start) continue;
+      for (const Case& each : other->cases) {
+        if (each.channel == chosen.channel && each.sends == chosen.sends) return true;
+      }
+    }
+    return false;
   }
 
-  static bool Pair(const Event& a, const Event& b, const State& state) {
+  bool HasItsTurn(const Event& event, const Event* peer, const State& state) const {
+    if (event.in_order && AnyReady(event, event.chosen, state)) return false;
+    return event.outcome != XWAIT_OK || !Overtakes(event, peer, state);
+  }
+
+  bool Pair(const Event& a, const Event& b, const State& state) const {
     for (const Event* event : {&a, &b}) {
-      if (event->kind != Event::kSelect || event->outcome != XWAIT_OK || !HasItsTurn(*event, state))
-        return false;
+      if (event->kind != Event::kSelect || event->outcome != XWAIT_OK) return false;
     }
     const Case &one = a.cases[a.chosen], &other = b.cases[b.chosen];
     const Model& channel = state.channels[one.channel];
     return one.channel == other.channel && one.sends != other.sends && one.value == other.value &&
-           channel.capacity == 0 && !channel.closed && !(a.is_try && b.is_try);
+           channel.capacity == 0 && !channel.closed && !(a.is_try && b.is_try) &&
+           HasItsTurn(a, &b, state) && HasItsTurn(b, &a, state);
   }
 
   // A call that has timed out still reports a cancellation that comes before it returns.
@@ -85,7 +99,7 @@ class Search {
 
   bool ApplySelect(const Event& event, State* state) const {
     if (event.outcome == XWAIT_OK || event.outcome == XWAIT_CLOSED) {
-      if (!HasItsTurn(event, *state)) return false;
+      if (!HasItsTurn(event, nullptr, *state)) return false;
       const Case& chosen = event.cases[event.chosen];
       Model& channel = state->channels[chosen.channel];
       uintptr_t value = chosen.value;
@@ -147,6 +161,7 @@ std::string Describe(const History& history) {
         text << " ch" << each.channel << (each.sends ? "<-" : "->") << each.value;
       if (event.kind == Event::kSelect)
         text << " = " << outcomes[event.outcome + 1] << ", case " << event.chosen;
+      if (event.blocked) text << ", blocked by " << event.blocked;
     }
   }
   return text.str();

@@ -32,13 +32,15 @@ struct Event {
   xwaitresult outcome = XWAIT_OK;
   size_t chosen = 0;
   bool is_try = false, has_deadline = false, cancellable = false, in_order = false;
+  int64_t blocked = 0;  // When a select was first seen asleep, and so had registered; or 0.
 };
 
 // Each party's events, in its own order.
 using History = std::vector<std::vector<Event>>;
 
 // Whether each event can be given an instant between its start and its end such that, in that
-// order, `channels` give the same results. The two sides of a rendezvous share their instant.
+// order, `channels` give the same results. The two sides of a rendezvous share their instant. And
+// no call moves a value ahead of one that was blocked in the same direction before it began.
 bool IsLinearizable(const History& history, const std::vector<Model>& channels);
 
 std::string Describe(const History& history);

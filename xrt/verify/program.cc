@@ -1,6 +1,6 @@
 #include "xrt/verify/program.h"
 
-#include "xrt/verify/explorer.h"
+#include "xrt/verify/explorer/explorer.h"
 #include "xrt/xrt.h"
 
 namespace xrt_verify {
@@ -109,6 +109,9 @@ class Execution {
     for (size_t i = 0; i < count; i++)
       items[i] = call.cases[i % call.cases.size()].sends ? ++last_value_ : kUntouched;
     auto invoke = [&] {
+      for (size_t i = 0; i < count; i++) {
+        if (items[i] != kUntouched) notes_[items[i]].Write();
+      }
       event.outcome = Invoke(call, items, &event.chosen, &moved);
       Returned();
     };
@@ -116,11 +119,14 @@ class Execution {
     call.who == Who::kAwait ? InCoroutine(token_, invoke) : invoke();
     if (party != referee()) pending_[party] = nullptr;
     event.end = Stamp();
+    event.blocked = TakeFirstSleep();
 
     for (size_t i = 0; i < moved; i++) {
-      history_[party].push_back(event);
-      history_[party].back().outcome = XWAIT_OK;
-      history_[party].back().cases[0].value = items[i];
+      Event part = event;
+      part.outcome = XWAIT_OK;
+      part.cases[0].value = items[i];
+      Record(part, party);
+      event.blocked = 0;  // A batch joins the back of the queue again for the rest.
     }
     if (moved && event.outcome == XWAIT_OK) return;
     bool committed = event.outcome == XWAIT_OK || event.outcome == XWAIT_CLOSED;
@@ -128,6 +134,15 @@ class Execution {
       event.cases[i].value = items[moved + i];
       Require(event.cases[i].sends || (committed && i == event.chosen) || items[i] == kUntouched,
               "an output was written though nothing was received");
+    }
+    Record(event, party);
+  }
+
+  void Record(const Event& event, size_t party) {
+    const Case& chosen = event.cases[event.chosen];
+    if (event.outcome == XWAIT_OK && !chosen.sends) {
+      Require(chosen.value < std::size(notes_), "a value was received that nobody sent");
+      notes_[chosen.value].Read();
     }
     history_[party].push_back(event);
   }
@@ -193,6 +208,7 @@ class Execution {
   std::vector<xchannel*> channels_;
   xcancel* token_ = nullptr;
   uintptr_t last_value_ = 100;
+  Note notes_[200];  // By value. Its sender writes each, and its receiver reads it.
 };
 
 }  // namespace

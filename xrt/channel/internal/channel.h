@@ -105,6 +105,10 @@ XRT_INLINE xrt_lock* lock_at(const xrt_channel* channel, uint32_t offset) {
   return (xrt_lock*)((char*)channel + offset);
 }
 
+XRT_INLINE const char* channel_name(const xrt_channel* channel) {
+  return load_acquire(&channel->name);
+}
+
 void xrt_channel_lock(xrt_channel* channel);
 void xrt_channel_unlock(xrt_channel* channel);
 void xrt_channel_unlock_and_wake(xrt_channel* channel, xrt_wakes wakes);

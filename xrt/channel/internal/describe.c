@@ -3,7 +3,7 @@
 #include "xrt/channel/internal/flavour.h"
 
 static XRT_COLD void describe(const char* operation, const xrt_channel* channel, xrt_writer* out) {
-  const char* name = load_acquire(&channel->name);
+  const char* name = channel_name(channel);
   out->print(out, "%s on channel ", operation);
   if (name) {
     out->print_name(out, name);

@@ -177,15 +177,15 @@ void xrt_handoff_close(xrt_channel* channel) {
   }
 }
 
-// An occupant leaves with a plain store, and wakes nobody. So this wait sleeps only briefly.
+// An occupant leaves with a plain store. To look for a sleeper as well would cost every hand-off an
+// atomic update.
 bool xrt_handoff_wait_until_vacant(xrt_channel* channel) {
-  xrt_backoff backoff = {0};
   for (xrt_direction direction = XRT_RECV; direction <= XRT_SEND; direction++) {
     xrt_futex* slot = &channel->handoff.slot_states[direction];
     for (uint32_t state; (state = load_acquire(slot)) != XRT_SLOT_EMPTY;) {
       if (state == XRT_SLOT_WAITING) return false;
       xrt_channel_unlock(channel);  // The occupant may be waiting for the lock, to withdraw.
-      if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER)) xrt_futex_wait_briefly(slot, state);
+      xrt_backoff_until_changed(slot, state);
       xrt_channel_lock(channel);
     }
   }

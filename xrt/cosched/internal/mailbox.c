@@ -33,13 +33,10 @@ static void signal_and_release(xcosched* sched) {
   }
 }
 
-// A notifier wakes nobody when it has finished, so this sleeps only briefly.
 void xrt_mailbox_wait_for_notifiers(xcosched* sched) {
   _Atomic uint32_t* notifiers = &sched->mailbox.notifiers;
-  xrt_backoff backoff = {0};
   for (uint32_t count; (count = atomic_load(notifiers)) != 0;) {
-    if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER))
-      xrt_futex_wait_briefly(notifiers, count);
+    xrt_backoff_until_changed(notifiers, count);
   }
 }
 

@@ -20,10 +20,14 @@ XRT_INLINE void notifier_send(_Atomic uint32_t* pending, int fd, void (*write_on
   pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
+XRT_INLINE bool notifier_is_pending(const _Atomic uint32_t* pending) {
+  return atomic_load(pending) != 0;
+}
+
 // `read_all` returns how many writes it has taken. The subtraction acquires the additions, so what
 // a notifier did beforehand is seen by whoever has cleared its notification.
 XRT_INLINE void notifier_clear(_Atomic uint32_t* pending, int fd, uint32_t (*read_all)(int fd)) {
-  if (atomic_load(pending) == 0) return;
+  if (!notifier_is_pending(pending)) return;
   int cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   atomic_fetch_sub(pending, read_all(fd));

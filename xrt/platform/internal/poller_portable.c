@@ -137,7 +137,7 @@ void xrt_poller_notify(xrt_poller* poller) {
 }
 
 bool xrt_poller_is_notified(const xrt_poller* poller) {
-  return atomic_load(&poller->notifications) != 0;
+  return notifier_is_pending(&poller->notifications);
 }
 
 void xrt_poller_clear(xrt_poller* poller) {

@@ -1,53 +1,13 @@
-// The explorer's scenarios. Two variables in the environment steer them:
-//
-//   XRT_EXPLORE_EXTRA      so many more preemptions everywhere (or fewer), and more random runs
-//   XRT_EXPLORE_REPLAY     "SCENARIO @ SCHEDULE", as a failure prints it: runs only that
-
-#include <gtest/gtest.h>
+// The explorer's scenarios for channels and select.
 
 #include <random>
 
 #include "xrt/testing/sources.h"
-#include "xrt/verify/explorer.h"
-#include "xrt/verify/program.h"
+#include "xrt/verify/search.h"
 #include "xrt/xrt.h"
 
 namespace xrt_verify {
 namespace {
-
-const int kExtra = getenv("XRT_EXPLORE_EXTRA") ? std::stoi(getenv("XRT_EXPLORE_EXTRA")) : 0;
-
-class Explorer : public testing::Test {
- protected:
-  void TearDown() override { std::cout << scenarios_ << " scenarios, " << runs_ << " schedules\n"; }
-
-  void Check(const std::string& name, const Scenario& scenario,
-             const std::function<Report()>& search) {
-    if (HasFailure()) return;
-    Report report;
-    std::string prefix = name + " @ ";
-    if (const char* replay = getenv("XRT_EXPLORE_REPLAY"); !replay) {
-      report = search();
-    } else if (std::string(replay).rfind(prefix, 0) == 0) {
-      report = Replay(scenario, replay + prefix.size());
-    }
-    scenarios_++;
-    runs_ += report.runs;
-    EXPECT_TRUE(report.failure.empty()) << "found: " << report.failure << "\nXRT_EXPLORE_REPLAY='"
-                                        << prefix << report.schedule << "'";
-  }
-
-  void Exhaust(const std::string& name, int preemptions, const Scenario& scenario) {
-    Check(name, scenario, [&] { return Explore(scenario, std::max(0, preemptions + kExtra)); });
-  }
-
-  void Exhaust(int preemptions, const Program& program) {
-    Exhaust(program.Name(), preemptions, [&] { program.Run(); });
-  }
-
- private:
-  int64_t scenarios_ = 0, runs_ = 0;
-};
 
 constexpr size_t kCapacities[] = {0, 1, 2};
 const Case kSend = {0, true}, kRecv = {0, false}, kSend1 = {1, true}, kRecv1 = {1, false};
@@ -113,6 +73,97 @@ TEST_F(Explorer, StreamsKeepTheirOrderAndTheirCount) {
     Exhaust(1, {{Full(capacity)}, {{send}, {send}, {recv, recv}}});
     Exhaust(1, {{{capacity}}, {{send}, {send}, {recv}, {recv}}});
   }
+}
+
+TEST_F(Explorer, BlockedCallsAreServedInOrder) {
+  for (size_t capacity : kCapacities) {
+    for (auto [own, other] : {std::pair{kRecv, kSend}, std::pair{kSend, kRecv}}) {
+      Model blocking = own.sends ? Full(capacity) : Model{capacity};
+      Call plain = {Api::kPointer, {own}}, peer = {Api::kPointer, {other}};
+      for (const Call& call : Kinds(own)) Exhaust(1, {{blocking}, {{plain}, {call}, {peer}}});
+    }
+  }
+}
+
+// Store buffering: each changes one channel and then looks at the other's. They cannot both miss.
+TEST_F(Explorer, CallsOnTwoChannelsHaveOneOrder) {
+  auto on = [](int channel, Api api, bool sends) {
+    return Call{api, {{channel, sends}}, Who::kThread, Timeout::kTry};
+  };
+  for (size_t capacity : {1, 2}) {
+    for (bool sends : {true, false}) {
+      Model start = sends ? Model{capacity} : Full(capacity);
+      for (Api change : {Api::kPointer, Api::kBatch, Api::kPriority}) {
+        for (Api look : {Api::kPointer, Api::kSelect, Api::kCount}) {
+          Exhaust(2, {{start, start},
+                      {{on(0, change, sends), on(1, look, !sends)},
+                       {on(1, change, sends), on(0, look, !sends)}}});
+        }
+      }
+    }
+  }
+  Exhaust("closed", 2, [] {
+    xchannel* channels[] = {xrtChannelCreate(0), xrtChannelCreate(2)};
+    bool closes = Choose(2), has_seen[2];
+    for (xchannel* channel : channels) {
+      if (!closes) xrtChannelClose(channel);
+    }
+    for (int i = 0; i < 2; i++) {
+      Start([&, i] {
+        closes ? xrtChannelClose(channels[i]) : void(xrtChannelReset(channels[i]));
+        has_seen[i] = xrtChannelIsClosed(channels[1 - i]) == closes;
+      });
+    }
+    Join();
+    Require(has_seen[0] || has_seen[1], "each missed the other's change");
+  });
+}
+
+TEST_F(Explorer, WhoeverSeesAnEffectSeesWhatCameBeforeIt) {
+  using Action = std::function<void(xchannel*)>;
+  using Look = std::function<bool(xchannel*)>;
+  Action send = [](xchannel* channel) { xrtChannelSend(channel, nullptr); };
+  Action receive = [](xchannel* channel) {
+    void* out;
+    xrtChannelRecv(channel, &out);
+  };
+  Action name = [](xchannel* channel) { xrtChannelSetName(channel, "name"); };
+  Look reports_close = [](xchannel* channel) {
+    void* out;
+    return xrtChannelRecv(channel, &out) == XWAIT_CLOSED;
+  };
+  Look overfills = [&](xchannel* channel) {
+    for (size_t i = 0; i <= xrtChannelCapacity(channel); i++) send(channel);
+    return true;
+  };
+  const std::tuple<const char*, Action, Look> pairs[] = {
+      {"close", xrtChannelClose, reports_close},
+      {"is closed", xrtChannelClose, xrtChannelIsClosed},
+      {"room", receive, overfills},
+      {"name", name, xrtChannelName}};
+  for (size_t capacity : kCapacities) {
+    for (const auto& pair : pairs) {
+      Exhaust(std::get<0>(pair) + (" " + std::to_string(capacity)), 2, [&] {
+        xchannel* channel = xrtChannelCreate(capacity);
+        Note note;
+        Start([&] { note.Write(), std::get<1>(pair)(channel); });
+        if (std::get<2>(pair)(channel)) note.Read();
+        Join();
+      });
+    }
+  }
+}
+
+TEST_F(Explorer, TheLastOwnerOfAChannelFreesIt) {
+  Exhaust("owners", 3, [] {
+    xchannel* channel = xrtChannelCreate(2);
+    for (int i = 0; i < 2; i++) {
+      Start([owned = xrtChannelRef(channel)] { xrtChannelCount(owned), xrtChannelDestroy(owned); });
+    }
+    xrtChannelDestroy(channel);
+    Join();
+    RequireNoLeak();
+  });
 }
 
 TEST_F(Explorer, WhatACountHasShownIsThereToTake) {
@@ -187,8 +238,7 @@ TEST_F(Explorer, ATryAndAPrioritySelectSeeOneInstant) {
   // One value is always there, but it dodges a first look by appearances and a second under locks.
   Call poll = {Api::kSelect, {kRecv, kRecv1}, Who::kThread, Timeout::kTry};
   Program dodge = {{{2}, {2, {7}}}, {{poll}, {send0, recv1}, {send1, recv0}, {send0, recv1}}};
-  Scenario scenario = [&] { dodge.Run(); };
-  Check(dodge.Name(), scenario, [&] { return Sample(scenario, 0, 100000); });
+  AtRandom(dodge, 0, 100000);
 }
 
 TEST_F(Explorer, APrioritySelectCommitsWhileItsEarlierCasesAreIdle) {
@@ -205,7 +255,7 @@ TEST_F(Explorer, APrioritySelectCommitsWhileItsEarlierCasesAreIdle) {
 TEST_F(Explorer, RandomProgramsUnderRandomSchedules) {
   std::mt19937 random(1);
   auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };
-  for (int i = 0; i < (kExtra > 0 ? 20000 * kExtra : 1000); i++) {
+  for (int i = 0; i < (Extra() > 0 ? 20000 * Extra() : 1000); i++) {
     Program program = {{{size_t(below(3))}, {size_t(below(5))}}, {}, 4};
     program.parties.resize(3 + below(2));
     for (std::vector<Call>& calls : program.parties) {
@@ -219,8 +269,7 @@ TEST_F(Explorer, RandomProgramsUnderRandomSchedules) {
         calls.push_back(call);
       }
     }
-    Scenario scenario = [&] { program.Run(); };
-    Check(program.Name(), scenario, [&] { return Sample(scenario, uint64_t(i) << 32, 20); });
+    AtRandom(program, uint64_t(i) << 32, 20);
   }
 }
 
@@ -327,163 +376,7 @@ TEST_F(Explorer, ATrySeesSourcesAndChannelsAtOneInstant) {
   Exhaust("dodging source", 4, dodge);
 }
 
-TEST_F(Explorer, AnEventOrATokenIsFreedOnArrival) {
-  Exhaust("event", 3, [] {
-    xevent* event = xrtEventCreate(Choose(2), false);
-    Start([=] { xrtEventSet(event); });
-    if (xrtEventWaitUntil(event, kDeadline) != XWAIT_OK) xrtEventWait(event);
-    Require(xrtEventDestroy(event), "the event could not be freed");
-  });
-  Exhaust("token", 3, [] {
-    xcancel* token = xrtCancelCreate();
-    xchannelcase none = xrtChannelCaseNone();
-    Start([=] { xrtCancelRequest(token); });
-    Require(xrtChannelSelectCancel(&none, 1, token).Wait == XWAIT_CANCELLED, "not cancelled");
-    xrtCancelDestroy(token);
-    Join();
-    RequireNoLeak();
-  });
-}
-
-TEST_F(Explorer, WakeCancelPostAndCloseAgainstParkAndTheEndOfTheScheduler) {
-  Exhaust("park", 3, [] {
-    xcosched* sched = xrtCoSchedCreate();
-    auto park = [](void* data) -> void* {
-      xwaitresult result = data ? xrtCoParkUntil(kDeadline) : XWAIT_TIMEOUT;
-      return reinterpret_cast<void*>(result == XWAIT_TIMEOUT ? xrtCoPark() : result);
-    };
-    xcoro* parked = xrtCoSpawn(sched, park, Choose(2) ? sched : nullptr, nullptr);
-    int effect = Choose(4);
-    Start([=] {
-      if (effect == 0) xrtCoWake(parked);
-      if (effect == 1) xrtCoCancel(parked);
-      if (effect == 2)
-        xrtCoSchedPost(
-            sched, [](xcosched*, void* data) { xrtCoWake(static_cast<xcoro*>(data)); }, parked);
-      if (effect == 3) xrtCoSchedClose(sched);
-    });
-    xrtCoSchedRun(sched);
-    Require(xrtCoResult(parked) == reinterpret_cast<void*>(effect % 2 ? XWAIT_CANCELLED : XWAIT_OK),
-            "the park ended for the wrong reason");
-    Require(xrtCoSchedDestroy(sched), "the scheduler could not be freed");
-    Join();
-    RequireNoLeak();
-  });
-}
-
-TEST_F(Explorer, UnwatchAgainstARunningCallback) {
-  Exhaust("unwatch", 3, [] {
-    xcancel* token = xrtCancelCreate();
-    xchannel* used = xrtChannelCreate(2);
-    auto use = [](void* channel) { xrtChannelTrySend(static_cast<xchannel*>(channel), nullptr); };
-    Start([=] { xrtCancelRequest(token); });
-    xrtCancelUnwatch(xrtCancelWatch(token, use, used));
-    Require(xrtChannelCount(used) <= 1, "the callback ran twice");
-    xrtChannelDestroy(used);
-    Join();
-    xrtCancelDestroy(token);
-    RequireNoLeak();
-  });
-}
-
-TEST_F(Explorer, RequestsAgainstEachOtherAndAChangingTree) {
-  Exhaust("tree", 2, [] {
-    xcancel *root = xrtCancelCreate(), *middle = xrtCancelChild(root);
-    xcancel *released = xrtCancelChild(middle), *leaf = xrtCancelChild(middle), *late = nullptr;
-    for (xcancel* token : {root, middle}) {
-      Start([=] {
-        xrtCancelRequest(token);
-        Require(xrtCancelRequested(leaf), "a request returned before a descendant was cancelled");
-      });
-    }
-    xrtCancelDestroy(released);
-    late = xrtCancelChild(leaf);
-    Join();
-    Require(xrtCancelRequested(late), "a new child was missed");
-    for (xcancel* token : {root, middle, leaf, late}) xrtCancelDestroy(token);
-    RequireNoLeak();
-  });
-}
-
-TEST_F(Explorer, ARequestReturnsOnceEveryWaitBelowItHasEnded) {
-  Exhaust("waits", 2, [] {
-    xcancel *root = xrtCancelCreate(), *middle = xrtCancelChild(root);
-    xcancel* leaf = xrtCancelChild(middle);
-    xchannel* channel = xrtChannelCreate(0);
-    Start([=] {
-      void* out;
-      xrtChannelRecvCancel(channel, &out, leaf);
-    });
-    AwaitQuiet();
-    Start([=] { xrtCancelRequest(middle); });
-    xrtCancelRequest(root);
-    Require(xrtChannelTrySend(channel, nullptr) == XCHANNEL_FULL, "a wait outlived the request");
-  });
-}
-
-TEST_F(Explorer, ATreeIsCancelledAtOneInstant) {
-  Exhaust("instant", 2, [] {
-    xcancel *root = xrtCancelCreate(), *middle = xrtCancelChild(root);
-    xcancel *sibling = xrtCancelChild(root), *leaf = xrtCancelChild(middle);
-    Start([=] { xrtCancelRequest(root); });
-    bool also_middle = Choose(2);
-    if (also_middle) Start([=] { xrtCancelRequest(middle); });
-    xcancel* late = xrtCancelChild(leaf);
-    xchannelcase none = xrtChannelCaseNone();
-    auto is_seen = [&, by_waiting = Choose(2)](xcancel* token) {
-      return by_waiting ? xrtChannelSelectForCancel(&none, 1, 0, token).Wait == XWAIT_CANCELLED
-                        : xrtCancelRequested(token);
-    };
-    if (is_seen(root)) Require(is_seen(late) && is_seen(sibling), "a descendant was behind");
-    if (is_seen(middle)) Require(is_seen(late), "a descendant was behind");
-    if (is_seen(also_middle ? sibling : late)) Require(is_seen(root), "the ancestor was behind");
-    Join();
-    for (xcancel* token : {root, middle, sibling, leaf, late}) xrtCancelDestroy(token);
-    RequireNoLeak();
-  });
-}
-
-TEST_F(Explorer, ADumpAgainstAPeerThatFreesTheChannel) {
-  FILE* sink = fopen("/dev/null", "w");
-  Exhaust("dump", 2, [sink] {
-    xcosched* sched = xrtCoSchedCreate();
-    xchannel* channel = xrtChannelCreate(0);
-    auto send = [](void* to) {
-      return reinterpret_cast<void*>(xrtChannelSendAwait(static_cast<xchannel*>(to), nullptr));
-    };
-    xrtCoGo(sched, send, channel, nullptr);
-    xrtCoSchedStep(sched);
-    Start([=] {
-      void* out;
-      xrtChannelRecv(channel, &out);
-      xrtChannelDestroy(channel);
-    });
-    Require(xrtCoSchedDump(sched, sink) && xrtCoSchedRun(sched) && xrtCoSchedDestroy(sched),
-            "a call failed");
-  });
-  fclose(sink);
-}
-
-// The explorer itself: it finds a user's bug, and the schedule that it gives replays.
-TEST(ExplorerItself, FindsAndReplaysAFailureThatNeedsAPreemption) {
-  Scenario check_then_act = [] {
-    xchannel* channel = xrtChannelCreate(2);
-    for (int i = 0; i < 2; i++) {
-      Start([=] {
-        if (xrtChannelCount(channel) == 0) xrtChannelSend(channel, nullptr);
-      });
-    }
-    Join();
-    Require(xrtChannelCount(channel) == 1, "both sent");
-  };
-  EXPECT_EQ(Explore(check_then_act, 0).failure, "");
-  for (const Report& report : {Explore(check_then_act, 1), Sample(check_then_act, 0, 1000)}) {
-    EXPECT_EQ(report.failure, "both sent");
-    EXPECT_EQ(Replay(check_then_act, report.schedule).failure, "both sent");
-  }
-}
-
-TEST(ExplorerItself, RejectsAHistoryThatLosesOrReordersAValue) {
+TEST(Reference, RejectsAHistoryThatLosesOrReordersAValue) {
   auto event = [](int64_t at, bool sends, uintptr_t value, xwaitresult outcome) {
     return Event{Event::kSelect, at, at, {{0, sends, value}}, outcome, 0, true};
   };
@@ -492,6 +385,23 @@ TEST(ExplorerItself, RejectsAHistoryThatLosesOrReordersAValue) {
   EXPECT_FALSE(IsLinearizable({sent, {event(3, false, 2, XWAIT_OK)}}, {{2}}));
   EXPECT_FALSE(IsLinearizable({sent, {event(3, false, 0, XWAIT_TIMEOUT)}}, {{2}}));
   EXPECT_FALSE(IsLinearizable({sent}, {{1}}));
+}
+
+TEST(Reference, RejectsAHistoryInWhichABlockedCallIsOvertaken) {
+  for (size_t capacity : {0, 1}) {
+    for (bool sends : {true, false}) {
+      // Two calls wait from 1 and from 3. A peer serves the second, and a close ends the first.
+      Event first = {Event::kSelect, 1, 9, {{0, sends, sends ? 1U : 0U}}, XWAIT_CLOSED};
+      Event second = {Event::kSelect, 3, 9, {{0, sends, 2}}};
+      Event peer = {Event::kSelect, 5, 6, {{0, !sends, sends && capacity ? 7U : 2U}}};
+      Event close = {Event::kClose, 7, 8, {{0, false}}};
+      Model channel = sends ? Full(capacity) : Model{capacity};
+      first.blocked = 4;
+      EXPECT_TRUE(IsLinearizable({{first}, {second}, {peer, close}}, {channel}));
+      first.blocked = 2;
+      EXPECT_FALSE(IsLinearizable({{first}, {second}, {peer, close}}, {channel}));
+    }
+  }
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // The build puts this before each of the library's sources. An assertion that fails is then a
-// finding with a schedule, and what it reads adds no points at which parties may be switched.
+// finding with a schedule, and what it reads adds no choices and orders nothing.
 
-#ifndef XRT_VERIFY_ASSERTION_H_
-#define XRT_VERIFY_ASSERTION_H_
+#ifndef XRT_VERIFY_EXPLORER_ASSERTION_H_
+#define XRT_VERIFY_EXPLORER_ASSERTION_H_
 
 #ifndef __ASSEMBLER__
 
@@ -22,4 +22,4 @@ void xrt_verify_end_assertion(int holds, const char* condition);
 
 #endif  // __ASSEMBLER__
 
-#endif  // XRT_VERIFY_ASSERTION_H_
+#endif  // XRT_VERIFY_EXPLORER_ASSERTION_H_

@@ -1,17 +1,20 @@
 // The parties, and the search over the choices of who runs next.
 
-#include "xrt/verify/explorer.h"
+#include "xrt/verify/explorer/explorer.h"
 
 #include <link.h>
 
 #include <cstring>
-#include <random>
-#include <sstream>
 #include <vector>
 
 #include "xrt/platform/internal/context.h"
-#include "xrt/verify/assertion.h"
-#include "xrt/verify/runtime.h"
+#include "xrt/verify/explorer/assertion.h"
+#include "xrt/verify/explorer/atomics.h"
+#include "xrt/verify/explorer/chooser.h"
+#include "xrt/verify/explorer/kernel.h"
+#include "xrt/verify/explorer/memory.h"
+#include "xrt/verify/explorer/parties.h"
+#include "xrt/verify/explorer/shim.h"
 
 namespace xrt_verify {
 
@@ -21,7 +24,8 @@ namespace {
 
 constexpr size_t kStackSize = 256 << 10;
 constexpr int kTick = kMaxParties;  // The clock, as one more thing that can go next.
-constexpr int kMaxSteps = 100000;
+constexpr int64_t kStartTime = 1;
+constexpr int kMaxSteps = 30000;
 constexpr size_t kMaxThreadLocals = 1024;
 
 // All the program's thread-locals, so that each party can have a copy of the library's. Those start
@@ -56,53 +60,11 @@ void Become(uint64_t party, uint64_t seed) {
   xrt_verify_become(party, seed);
 }
 
-// Makes the choices of one run: first those of `path`, then random ones or else the first option.
-class Chooser {
- public:
-  struct Choice {
-    int taken, options;
-  };
-
-  // Options from number `free` on cost a preemption.
-  int Choose(int options, int free) {
-    if (budget == 0) options = free;
-    if (options == 1) return 0;
-    if (depth_ == path.size()) {
-      int taken = 0;
-      if (random) taken = static_cast<int>((*random)() % ((*random)() % 8 ? free : options));
-      path.push_back({taken, options});
-    }
-    Choice& choice = path[depth_++];
-    if (choice.taken >= options) Fail("the schedule does not fit this scenario");
-    budget -= choice.taken >= free;
-    return choice.taken;
-  }
-
-  void Rewind(int preemptions) {
-    depth_ = 0;
-    budget = preemptions;
-  }
-
-  // Moves on to the next path, depth first.
-  bool Advance() {
-    while (!path.empty() && ++path.back().taken == path.back().options) path.pop_back();
-    return !path.empty();
-  }
-
-  std::vector<Choice> path;
-  int budget = 0;
-  std::mt19937_64* random = nullptr;
-
- private:
-  size_t depth_ = 0;
-};
-
 struct Party {
-  enum { kReady, kAsleep, kAwaitingChange, kAwaitingQuiet, kEnded } state;
+  enum { kReady, kBlocked, kAwaitingQuiet, kEnded } state;
   std::function<void()> body;
   void* context;
-  const void* word;   // That it sleeps on.
-  uint32_t expected;  // A brief wait lasts while the word is this.
+  const std::function<bool()>* is_over;  // These two are for kBlocked.
   int64_t deadline;
   bool quiet;
   char thread_locals[kMaxThreadLocals];
@@ -116,6 +78,7 @@ void* main_context;
 uint64_t seed;
 Chooser chooser;
 std::string failure;
+std::vector<Step>* trace;
 
 // To -1 ends the run.
 void SwitchTo(int next) {
@@ -130,45 +93,37 @@ void SwitchTo(int next) {
   running = arriving;
 }
 
-void Tick() {
-  tick_stamp = Stamp();
-  for (int i = 0; i < party_count; i++) {
-    if (parties[i].state == Party::kAsleep && parties[i].deadline <= kDeadline)
-      parties[i].state = Party::kReady;
-  }
-}
-
-void NoticeChanges() {
-  for (Party* party = parties; party < parties + party_count; party++) {
-    if (party->state == Party::kAwaitingChange &&
-        *static_cast<const uint32_t*>(party->word) != party->expected) {
-      party->state = Party::kReady;
-    }
-  }
+bool CanRun(const Party& party) {
+  if (party.state != Party::kBlocked) return party.state == Party::kReady;
+  return HasPassed(party.deadline) || (*party.is_over)();
 }
 
 // Lets any party run. `reads_clock` makes a tick matter even if nobody sleeps on a deadline.
 void Schedule(bool reads_clock) {
   if (++steps > kMaxSteps) Fail("livelock: the run does not end");
-  NoticeChanges();
+  if (parties[running].state == Party::kReady && !chooser.MayDeviate()) return;
   for (;;) {
     int options[kMaxParties + 1], count = 0;
     bool stays = parties[running].state == Party::kReady, tick_matters = reads_clock;
     if (stays) options[count++] = running;
     for (int i = 0; i < party_count; i++) {
-      if (i != running && parties[i].state == Party::kReady) options[count++] = i;
-      tick_matters |= parties[i].state == Party::kAsleep && parties[i].deadline <= kDeadline;
+      bool can_run = CanRun(parties[i]);
+      if (can_run && !(stays && i == running)) options[count++] = i;
+      tick_matters |=
+          !can_run && parties[i].state == Party::kBlocked && parties[i].deadline <= kDeadline;
     }
     int free = stays || count == 0 ? 1 : count;
     if (tick_matters && !tick_stamp) options[count++] = kTick;
     if (count == 0) {
-      if (parties[0].state != Party::kAwaitingQuiet) Fail("deadlock: every party sleeps");
+      if (parties[0].state != Party::kAwaitingQuiet)
+        Fail("deadlock or lost wake-up: every party sleeps");
       parties[0].state = Party::kReady;
       continue;
     }
     int next = options[chooser.Choose(count, free)];
     if (next != kTick) return SwitchTo(next);
-    Tick();
+    tick_stamp = ++stamp;
+    if (IsTracing()) RecordStep("the clock ticks");
   }
 }
 
@@ -182,9 +137,11 @@ void PartyMain() {
   Schedule(false);
 }
 
-void RunOnce(const Scenario& scenario, int preemptions, Report* report) {
-  chooser.Rewind(preemptions);
+void RunOnce(const Scenario& scenario, Report* report) {
+  chooser.Rewind();
   ResetMemory();
+  ResetAtomics();
+  ResetKernel();
   party_count = steps = 0;
   stamp = tick_stamp = 0;
   seed = 0;
@@ -198,18 +155,16 @@ void RunOnce(const Scenario& scenario, int preemptions, Report* report) {
   report->runs++;
   if (failure.empty()) return;
   report->failure.swap(failure);
-  report->schedule = std::to_string(preemptions);
-  for (const Chooser::Choice& choice : chooser.path)
-    report->schedule += "." + std::to_string(choice.taken);
+  report->schedule = chooser.Schedule();
 }
 
 }  // namespace
 
-Report Explore(const Scenario& scenario, int preemptions) {
+Report Explore(const Scenario& scenario, int deviations) {
   Report report;
-  chooser = {};
+  chooser = Chooser(deviations);
   do {
-    RunOnce(scenario, preemptions, &report);
+    RunOnce(scenario, &report);
   } while (report.failure.empty() && chooser.Advance());
   return report;
 }
@@ -218,21 +173,24 @@ Report Sample(const Scenario& scenario, uint64_t first_seed, int runs) {
   Report report;
   while (report.runs < runs && report.failure.empty()) {
     std::mt19937_64 random(first_seed + report.runs);
-    chooser = {};
-    chooser.random = &random;
-    RunOnce(scenario, kMaxSteps, &report);
+    chooser = Chooser(kMaxSteps, &random);
+    RunOnce(scenario, &report);
   }
   return report;
 }
 
 Report Replay(const Scenario& scenario, const std::string& schedule) {
   Report report;
-  chooser = {};
-  std::istringstream words(schedule);
-  int preemptions = 0, taken = 0;
-  words >> preemptions;
-  while (words.ignore() >> taken) chooser.path.push_back({taken, 0});
-  RunOnce(scenario, preemptions, &report);
+  report.schedule = schedule;
+  chooser = Chooser();
+  if (!chooser.Parse(schedule)) {
+    report.failure = "a schedule is numbers with a dot between each two";
+    return report;
+  }
+  trace = &report.trace;
+  RunOnce(scenario, &report);
+  trace = nullptr;
+  if (report.failure.empty() && !chooser.IsAtEnd()) report.failure = Chooser::kMisfit;
   return report;
 }
 
@@ -240,15 +198,12 @@ void Start(std::function<void()> body) {
   Require(party_count < kMaxParties, "too many parties");
   int self = running, child = party_count++;
   running = -1;
-  parties[child] = {Party::kReady,
-                    std::move(body),
-                    xrt_context_make(stacks[child], kStackSize, PartyMain),
-                    nullptr,
-                    0,
-                    0,
-                    false,
-                    {}};
-  memcpy(parties[child].thread_locals, kThreadLocals.begin, kThreadLocals.size);
+  Party& party = parties[child];
+  party.state = Party::kReady;
+  party.body = std::move(body);
+  party.context = xrt_context_make(stacks[child], kStackSize, PartyMain);
+  party.quiet = false;
+  memcpy(party.thread_locals, kThreadLocals.begin, kThreadLocals.size);
   running = self;
   if (self >= 0) Order(self, child);
 }
@@ -268,11 +223,7 @@ void Join() {
   }
 }
 
-void Require(bool condition, const char* otherwise) {
-  if (!condition) Fail(otherwise);
-}
-
-void Fail(const std::string& reason) {
+void Fail(std::string_view reason) {
   failure = reason;
   SwitchTo(-1);
   abort();
@@ -282,7 +233,10 @@ int Choose(int count) { return chooser.Choose(count, count); }
 
 void Seed(uint64_t value) { seed = value; }
 
-int64_t Stamp() { return ++stamp; }
+int64_t Stamp() {
+  OrderByRealTime();
+  return ++stamp;
+}
 
 int64_t TickStamp() { return tick_stamp; }
 
@@ -295,7 +249,30 @@ void Quietly(const std::function<void()>& body) {
 void Returned() { CheckFramesUnused(__builtin_frame_address(0)); }
 
 void MaybePreempt() {
-  if (running >= 0 && !parties[running].quiet && !assertions_open) Schedule(false);
+  if (!parties[running].quiet) Schedule(false);
+}
+
+void Block(const std::function<bool()>& is_over, int64_t deadline) {
+  Party& self = parties[running];
+  self.state = Party::kBlocked;
+  self.is_over = &is_over;
+  self.deadline = deadline;
+  Schedule(false);
+  self.state = Party::kReady;
+}
+
+bool HasPassed(int64_t deadline) { return deadline <= (tick_stamp ? kDeadline : kStartTime); }
+
+bool MayDeviate() { return chooser.MayDeviate() && !parties[running].quiet; }
+
+int ChooseDeviation(int count) { return chooser.Choose(count, 1); }
+
+bool IsInAssertion() { return assertions_open != 0; }
+
+bool IsTracing() { return trace != nullptr; }
+
+void RecordStep(const std::string& text, const void* caller) {
+  trace->push_back({running, text, caller});
 }
 
 bool IsAmongThreadLocals(uintptr_t address) {
@@ -323,44 +300,7 @@ extern "C" void xrt_verify_end_assertion(int holds, const char* condition) {
 
 extern "C" int64_t xrt_verify_now() {
   if (!tick_stamp) Schedule(true);
-  return tick_stamp ? kDeadline : 1;
-}
-
-extern "C" bool xrt_verify_sleep(const void* word, uint32_t expected, int64_t deadline) {
-  MaybePreempt();
-  if (*static_cast<const uint32_t*>(word) != expected) return true;
-  if (!tick_stamp || deadline > kDeadline) {
-    if (chooser.Choose(2, 1)) return true;  // A spurious wake-up.
-    Party& self = parties[running];
-    self.state = Party::kAsleep;
-    self.word = word;
-    self.deadline = deadline;
-    Schedule(false);
-    if (!self.word) return true;
-  }
-  return false;
-}
-
-extern "C" void xrt_verify_sleep_until_changed(const void* word, uint32_t expected) {
-  Party& self = parties[running];
-  self.state = Party::kAwaitingChange;
-  self.word = word;
-  self.expected = expected;
-  Schedule(false);
-}
-
-extern "C" void xrt_verify_wake(const void* word, int count) {
-  MaybePreempt();
-  for (; count > 0; count--) {
-    int sleepers[kMaxParties], found = 0;
-    for (int i = 0; i < party_count; i++) {
-      if (parties[i].state == Party::kAsleep && parties[i].word == word) sleepers[found++] = i;
-    }
-    if (found == 0) return;
-    Party& woken = parties[sleepers[count < found ? Choose(found) : 0]];
-    woken.state = Party::kReady;
-    woken.word = nullptr;
-  }
+  return tick_stamp ? kDeadline : kStartTime;
 }
 
 }  // namespace xrt_verify

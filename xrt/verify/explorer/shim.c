@@ -1,9 +1,13 @@
-// The explorer's back end for the library's futex.h, clock.h, pages.h and backoff.h.
+// The explorer's back end for the library's futex.h, clock.h, pages.h, cxx_runtime.h and backoff.h.
+
+#include "xrt/verify/explorer/shim.h"
 
 #include "xrt/platform/internal/clock.h"
+#include "xrt/platform/internal/cxx_runtime.h"
 #include "xrt/platform/internal/pages.h"
-#include "xrt/verify/runtime.h"
 #include "xrt/wait/internal/self.h"
+
+xrt_exceptions* __cxa_get_globals(void);  // NOLINT(bugprone-reserved-identifier): the C++ ABI's.
 
 void xrt_verify_become(uint64_t party, uint64_t seed) {
   enum { PARTIES_PER_SEED = 16, HALF = 32 };
@@ -14,15 +18,17 @@ void xrt_verify_become(uint64_t party, uint64_t seed) {
 int64_t xrt_clock_now(void) { return xrt_verify_now(); }
 
 bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
-  return xrt_verify_sleep((const void*)word, expected, deadline);
+  return xrt_verify_sleep((void*)word, expected, deadline);
 }
 
+// With the back-off replaced, only a contender for a lock calls this.
 void xrt_futex_wait_briefly(xrt_futex* word, uint32_t expected) {
-  xrt_verify_sleep_until_changed((const void*)word, expected);
+  const xrt_lock* lock = container_of(word, xrt_lock, state);
+  xrt_verify_sleep_on_lock((void*)word, expected, (const void*)&lock->version_copy);
 }
 
 void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
-  xrt_verify_add((void*)word, (uint32_t)amount);
+  atomic_fetch_add_explicit(word, (uint32_t)amount, memory_order_release);
   xrt_verify_wake((const void*)word, count);
   if (also) xrt_verify_wake((const void*)also, count);
 }
@@ -31,6 +37,10 @@ void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* a
 bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style) {
   (void)style;
   return backoff->quick_checks++ == 0;
+}
+
+void xrt_backoff_until_changed(xrt_futex* word, uint32_t value) {
+  xrt_verify_sleep_until_changed((const void*)word, value);
 }
 
 bool xrt_backoff_spinning_pays(void) { return true; }
@@ -52,3 +62,8 @@ bool xrt_pages_unmap(char* pages, size_t size) { return pages && size; }
 bool xrt_pages_guard(char* pages, size_t size) { return pages && size; }
 
 void xrt_pages_discard(char* pages, size_t size) { (void)pages, (void)size; }
+
+xrt_cxx_runtime xrt_cxx_runtime_find(void) {
+  static void* const never = NULL;
+  return (xrt_cxx_runtime){.exceptions = __cxa_get_globals(), .next_library = &never};
+}

@@ -1,0 +1,142 @@
+#include "xrt/verify/explorer/kernel.h"
+
+#include <utility>
+
+#include "xrt/verify/explorer/atomics.h"
+#include "xrt/verify/explorer/parties.h"
+#include "xrt/verify/explorer/shim.h"
+#include "xrt/wait/wait.h"
+
+namespace xrt_verify {
+namespace {
+
+// A party as the futex knows it.
+struct Sleeper {
+  const void* word;  // Null unless it sleeps and has not been woken.
+  int64_t deadline;
+  int64_t first_sleep;  // See TakeFirstSleep().
+};
+
+Sleeper sleepers[kMaxParties];
+bool lock_has_time_limit;
+uint32_t unread_writes;
+
+// Whether the party is to go to sleep. The kernel's load is a relaxed one, and may be stale.
+bool FindsUnchanged(void* word, uint32_t expected) {
+  MaybePreempt();
+  Operation load = {Operation::kLoad, word, sizeof expected, __ATOMIC_RELAXED};
+  load.is_in_kernel = true;
+  Outcome outcome = Perform(load);
+  if (outcome.before != expected) return false;
+  bool is_spurious = MayDeviate() && ChooseDeviation(2);
+  if (IsTracing()) {
+    RecordStep(is_spurious        ? "wakes for no reason"
+               : outcome.is_stale ? "sleeps, on a STALE value"
+                                  : "sleeps");
+  }
+  return !is_spurious;
+}
+
+// Returns whether it was woken. Once `gives_up` holds it may end by itself, or still be woken.
+template <typename Function>
+bool Sleep(const void* word, int64_t deadline, Function gives_up) {
+  Sleeper& self = sleepers[running];
+  self.word = word;
+  self.deadline = deadline;
+  Block([&] { return !self.word || gives_up(); }, deadline);
+  bool was_woken = !self.word;
+  self.word = nullptr;
+  return was_woken;
+}
+
+// The last access to `object` by `by.party` before `by.time`, among its stores or among its loads.
+const Access* LastAccess(const Object& object, Moment by, bool stores) {
+  for (auto access = object.accesses.rbegin(); access != object.accesses.rend(); ++access) {
+    if (access->moment.party == by.party && access->moment.time < by.time &&
+        access->stores() == stores) {
+      return &*access;
+    }
+  }
+  return nullptr;
+}
+
+// The one race that the time limit on a lock's sleep is for: the contender has set the mark, and
+// the holder that it saw has since released with a plain store, after a load that missed the mark.
+bool ReleaseMissedMark(int contender, const Object& state, const Object& mark) {
+  Moment now = {contender, ClockOf(contender)[contender]};
+  const Access* marking = LastAccess(mark, now, true);
+  auto seen = state.stores.begin() + LastAccess(state, now, false)->store_number();
+  auto release = std::find_if(seen, state.stores.end(),
+                              [&](const Store& store) { return store.value != seen->value; });
+  if (!marking || release == state.stores.end() || release->is_update) return false;
+  const Access* look = LastAccess(mark, release->moment, false);
+  return look && look->rank < marking->rank;
+}
+
+}  // namespace
+
+void ResetKernel() {
+  std::fill_n(sleepers, kMaxParties, Sleeper{});
+  lock_has_time_limit = true;
+  unread_writes = 0;
+}
+
+int64_t TakeFirstSleep() { return std::exchange(sleepers[running].first_sleep, 0); }
+
+void RemoveTheLocksTimeLimit() { lock_has_time_limit = false; }
+
+extern "C" bool xrt_verify_sleep(void* word, uint32_t expected, int64_t deadline) {
+  if (!FindsUnchanged(word, expected)) return true;
+  if (HasPassed(deadline)) return false;
+  if (!sleepers[running].first_sleep) sleepers[running].first_sleep = Stamp();
+  return Sleep(word, deadline, [] { return false; });
+}
+
+// The real sleep ends after a millisecond whatever has happened, which would hide any missing wake.
+extern "C" void xrt_verify_sleep_on_lock(void* state, uint32_t expected, const void* mark) {
+  if (!FindsUnchanged(state, expected)) return;
+  Sleep(state, XRT_DEADLINE_NEVER, [=, self = running] {
+    return lock_has_time_limit && ReleaseMissedMark(self, ObjectAt(state), ObjectAt(mark));
+  });
+}
+
+extern "C" void xrt_verify_sleep_until_changed(const void* word, uint32_t value) {
+  Block([=] { return Newest(word, sizeof value) != value; }, XRT_DEADLINE_NEVER);
+}
+
+extern "C" void xrt_verify_wake(const void* word, int count) {
+  MaybePreempt();
+  PublishToKernel(word);
+  for (; count > 0; count--) {
+    int candidates[kMaxParties], found = 0;
+    for (int party = 0; party < kMaxParties; party++) {
+      if (sleepers[party].word == word && !HasPassed(sleepers[party].deadline)) {
+        candidates[found++] = party;
+      }
+    }
+    if (found == 0) return;
+    int woken = candidates[count < found ? Choose(found) : 0];
+    sleepers[woken].word = nullptr;
+    if (IsTracing()) RecordStep("wakes party " + std::to_string(woken));
+  }
+}
+
+extern "C" void xrt_verify_write(int /*fd*/) {
+  MaybePreempt();
+  unread_writes++;
+}
+
+extern "C" uint32_t xrt_verify_read(int /*fd*/) {
+  MaybePreempt();
+  return std::exchange(unread_writes, 0);
+}
+
+extern "C" bool xrt_verify_poll(int64_t deadline) {
+  MaybePreempt();
+  if (!unread_writes && !HasPassed(deadline)) Block([] { return unread_writes != 0; }, deadline);
+  return unread_writes != 0;
+}
+
+void AwaitReadable() { xrt_verify_poll(XRT_DEADLINE_NEVER); }
+
+}  // namespace xrt_verify

@@ -1,0 +1,75 @@
+// The explorer's back end for poller.h. Notifications go through the shipped notifier.h, as in the
+// real ones. No handle ever becomes ready and no alarm rings, and a run may have one poller.
+
+#include "xrt/platform/internal/notifier.h"
+#include "xrt/platform/internal/poller.h"
+#include "xrt/verify/explorer/shim.h"
+
+enum { DESCRIPTOR = 1000 };
+
+struct xrt_poller {
+  xrt_heap heap;
+  _Atomic uint32_t notifications;
+};
+
+xrt_poller* xrt_poller_create(xrt_heap heap) {
+  xrt_poller* poller = heap.resize(NULL, sizeof *poller);
+  if (poller) *poller = (xrt_poller){.heap = heap};
+  return poller;
+}
+
+void xrt_poller_destroy(xrt_poller* poller) { poller->heap.release(poller); }
+
+int xrt_poller_wait(xrt_poller* poller, xrt_poll_event events[XRT_MAX_POLL_EVENTS],
+                    int64_t deadline) {
+  (void)events;
+  if (xrt_verify_poll(deadline)) xrt_poller_clear(poller);
+  return 0;
+}
+
+void xrt_poller_notify(xrt_poller* poller) {
+  notifier_send(&poller->notifications, DESCRIPTOR, xrt_verify_write);
+}
+
+bool xrt_poller_is_notified(const xrt_poller* poller) {
+  return notifier_is_pending(&poller->notifications);
+}
+
+void xrt_poller_clear(xrt_poller* poller) {
+  notifier_clear(&poller->notifications, DESCRIPTOR, xrt_verify_read);
+}
+
+int xrt_poller_share(xrt_poller* poller, xrt_handle* shared) {
+  (void)poller;
+  *shared = DESCRIPTOR;
+  return 0;
+}
+
+// The rest have nothing to do.
+
+bool xrt_poller_reserve(xrt_poller* poller, xrt_handle handle) {
+  (void)poller, (void)handle;
+  return true;
+}
+
+int xrt_poller_open(xrt_poller* poller) {
+  (void)poller;
+  return 0;
+}
+
+int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, uintptr_t key) {
+  (void)poller, (void)handle, (void)interests, (void)key;
+  return 0;
+}
+
+bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle) {
+  (void)poller, (void)handle;
+  return true;
+}
+
+bool xrt_poller_disarm(xrt_poller* poller, xrt_handle handle) {
+  (void)poller, (void)handle;
+  return true;
+}
+
+void xrt_poller_set_alarm(xrt_poller* poller, int64_t deadline) { (void)poller, (void)deadline; }

@@ -1,0 +1,46 @@
+// Between the explorer and its back ends for the library, which are in C.
+
+#ifndef XRT_VERIFY_EXPLORER_SHIM_H_
+#define XRT_VERIFY_EXPLORER_SHIM_H_
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { XRT_VERIFY_PAGE_SIZE = 4096 };
+
+// From shim.c: gives the library the party's own number and random numbers.
+void xrt_verify_become(uint64_t party, uint64_t seed);
+
+// From allocator_shim.c: takes back xrtSetAllocator(), which `has_allocated` then forbids.
+void xrt_verify_reset_allocator(bool has_allocated);
+
+// From explorer.cc.
+int64_t xrt_verify_now(void);
+
+// From memory.cc.
+void* xrt_verify_realloc(void* block, size_t size);
+void xrt_verify_free(void* block);
+char* xrt_verify_map(size_t size);
+
+// From kernel.cc: the futex.
+bool xrt_verify_sleep(void* word, uint32_t expected, int64_t deadline);
+void xrt_verify_sleep_on_lock(void* state, uint32_t expected, const void* mark);
+void xrt_verify_sleep_until_changed(const void* word, uint32_t value);
+void xrt_verify_wake(const void* word, int count);
+
+// From kernel.cc: the one descriptor, which counts writes as an eventfd does. It orders no memory.
+void xrt_verify_write(int fd);
+uint32_t xrt_verify_read(int fd);
+// Returns whether it became readable before the deadline.
+bool xrt_verify_poll(int64_t deadline);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // XRT_VERIFY_EXPLORER_SHIM_H_

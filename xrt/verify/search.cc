@@ -1,0 +1,93 @@
+#include "xrt/verify/search.h"
+
+#include <unistd.h>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name.
+extern "C" const char __executable_start[];
+
+namespace xrt_verify {
+namespace {
+
+int extra;
+const char* replay;  // Or null.
+bool has_replayed;
+
+// Each step is followed by its place in the source, and the calls that were inlined around it.
+void PrintTrace(const std::vector<Step>& trace) {
+  for (const Step& step : trace) {
+    std::cout << "party " << step.party << ": " << step.text << std::endl;
+    if (!step.caller) continue;
+    std::ostringstream command;
+    command << "addr2line -fips -e /proc/" << getpid() << "/exe " << std::hex
+            << static_cast<const char*>(step.caller) - __executable_start - 1
+            << " | sed 's/^ */    /'";
+    if (system(command.str().c_str()) != 0) return;
+  }
+}
+
+// Returns whether the variables are well formed.
+bool ReadEnvironment() {
+  replay = getenv("XRT_EXPLORE_REPLAY");
+  const char* text = getenv("XRT_EXPLORE_EXTRA");
+  if (!text) return true;
+  std::istringstream number(text);
+  if (number >> extra && number.eof() && abs(extra) < 10) return true;
+  std::cerr << "XRT_EXPLORE_EXTRA must be a number from -9 to 9, and is '" << text << "'\n";
+  return false;
+}
+
+}  // namespace
+
+int Extra() { return extra; }
+
+void Explorer::TearDown() {
+  if (!replay) std::cout << scenarios_ << " scenarios, " << runs_ << " schedules\n";
+}
+
+void Explorer::Exhaust(const std::string& name, int deviations, const Scenario& scenario) {
+  Check(name, scenario, [&] { return Explore(scenario, std::max(0, deviations + extra)); });
+}
+
+void Explorer::Exhaust(int deviations, const Program& program) {
+  Exhaust(program.Name(), deviations, [&] { program.Run(); });
+}
+
+void Explorer::AtRandom(const std::string& name, uint64_t first_seed, int runs,
+                        const Scenario& scenario) {
+  // Each deviation fewer makes an exhaustive search about ten times shorter, so this follows.
+  for (int fewer = extra; fewer < 0; fewer++) runs = (runs + 9) / 10;
+  Check(name, scenario, [&] { return Sample(scenario, first_seed, runs); });
+}
+
+void Explorer::AtRandom(const Program& program, uint64_t first_seed, int runs) {
+  AtRandom(program.Name(), first_seed, runs, [&] { program.Run(); });
+}
+
+void Explorer::Check(const std::string& name, const Scenario& scenario,
+                     const std::function<Report()>& search) {
+  std::string prefix = testing::UnitTest::GetInstance()->current_test_info()->name();
+  prefix += ": " + name + " @ ";
+  if (HasFailure() || has_replayed || (replay && std::string(replay).rfind(prefix, 0) != 0)) return;
+  has_replayed = replay != nullptr;
+  Report report = replay ? Replay(scenario, replay + prefix.size()) : search();
+  PrintTrace(report.trace);
+  scenarios_++;
+  runs_ += report.runs;
+  if (report.failure.empty()) return;
+  ADD_FAILURE() << "found: " << report.failure << "\n"
+                << (extra > 0 ? "XRT_EXPLORE_EXTRA=" + std::to_string(extra) + " " : "")
+                << "XRT_EXPLORE_REPLAY='" << prefix << report.schedule << "'";
+}
+
+}  // namespace xrt_verify
+
+int main(int argc, char** argv) {
+  if (!xrt_verify::ReadEnvironment()) return 2;
+  if (xrt_verify::replay) GTEST_FLAG_SET(brief, true);
+  testing::InitGoogleTest(&argc, argv);
+  int status = RUN_ALL_TESTS();
+  if (!xrt_verify::replay || xrt_verify::has_replayed) return status;
+  std::cerr << "XRT_EXPLORE_REPLAY names no scenario of the tests that ran. It should read "
+            << "'TEST: SCENARIO @ SCHEDULE', and is '" << xrt_verify::replay << "'\n";
+  return 1;
+}
