@@ -1,5 +1,5 @@
 // Threads and coroutines make every kind of call, with random deadlines and cancels, and keep a
-// ledger. It works in short rounds, each with new channels, until --seconds=N (default 2) are up.
+// ledger. Each round has new channels.
 
 #include <algorithm>
 #include <map>
@@ -7,6 +7,7 @@
 
 #include "xrt/testing/channel.h"
 #include "xrt/testing/coroutine.h"
+#include "xrt/verify/soak/soak.h"
 #include "xrt/xrt.h"
 
 namespace xrt_testing {
@@ -16,8 +17,6 @@ constexpr int kThreads = 3, kSchedulers = 2, kCoroutinesEach = 4, kCalls = 400;
 constexpr int kParties = kThreads + kSchedulers * kCoroutinesEach;
 constexpr int kCapacities[] = {0, 0, 1, 2, 7, 200};
 constexpr size_t kChannels = std::size(kCapacities);
-
-int seconds = 2;
 
 struct Round {
   Round() {
@@ -182,27 +181,7 @@ size_t PlayRound(uint64_t seed) {
   return CheckLedger(round, parties);
 }
 
-TEST(Soak, WhatWasSentIsWhatWasReceivedInOrderForEachSender) {
-  xdeadline end = xrtDeadlineAfter(seconds * INT64_C(1000));
-  size_t rounds = 0, items = 0;
-  do {
-    items += PlayRound(rounds++);
-  } while (xrtMonotonicNow() < end && !HasFailure());
-  std::cout << rounds << " rounds, " << items << " items\n";
-  EXPECT_GT(items, 0U);
-}
+TEST(WithDeadlines, WhatWasSentIsWhatWasReceivedInOrderForEachSender) { Soak(PlayRound); }
 
 }  // namespace
 }  // namespace xrt_testing
-
-int main(int argc, char** argv) {
-  testing::InitGoogleTest(&argc, argv);
-  const std::string flag = "--seconds=";
-  if (argc == 2 && std::string(argv[1]).rfind(flag, 0) == 0) {
-    xrt_testing::seconds = std::stoi(argv[1] + flag.size());
-  } else if (argc != 1) {
-    std::cerr << "usage: soak_test [--seconds=N]\n";
-    return 2;
-  }
-  return RUN_ALL_TESTS();
-}
