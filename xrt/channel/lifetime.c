@@ -55,8 +55,11 @@ bool xrtChannelDestroy(xchannel* channel) {
   // The count never reaches 0, since the last owner remains one if it fails. Each decrement
   // releases its owner's uses of the channel, and the load that sees 1 acquires them all.
   atomic_size_t* owners = &channel_in(channel)->owners;
-  for (size_t count = atomic_load(owners); count > 1;) {
-    if (atomic_compare_exchange_weak(owners, &count, count - 1)) return true;
+  for (size_t count; (count = load_acquire(owners)) > 1;) {
+    if (atomic_compare_exchange_weak_explicit(owners, &count, count - 1, memory_order_release,
+                                              memory_order_relaxed)) {
+      return true;
+    }
   }
   if (!tear_down(channel)) return false;
   xrt_free(channel);

@@ -30,7 +30,8 @@ bool test_lock_try_unchanged(test_lock* lock, test_lock_state seen) {
 }
 
 void test_lock_age(test_lock* lock) {
-  lock->lock.state = lock->lock.version_copy = -(uint32_t)XRT_LOCK_VERSION_UNIT;
+  store_relaxed(&lock->lock.state, -(uint32_t)XRT_LOCK_VERSION_UNIT);
+  store_relaxed(&lock->lock.version_copy, -(uint32_t)XRT_LOCK_VERSION_UNIT);
 }
 
 size_t test_back_off(test_backoff_style style, size_t most) {

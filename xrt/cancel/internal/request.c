@@ -21,9 +21,11 @@ static xcancel* next_child(const walk* self, xcancel* token, xrt_link* link) {
   ASSERT_HELD(&token->flag.lock);
   for (; link && !token->swept; link = link->next) {
     xcancel* child = container_of(link, xcancel, sibling);
-    // The lock keeps its memory alive. The load is only a guess for the swap.
+    // Relaxed: the lock keeps its memory alive, and has published it.
     size_t count = load_relaxed(&child->references);
-    while (count && !atomic_compare_exchange_weak(&child->references, &count, count + 1)) {
+    while (count &&
+           !atomic_compare_exchange_weak_explicit(&child->references, &count, count + 1,
+                                                  memory_order_relaxed, memory_order_relaxed)) {
     }
     if (count) return child;
   }

@@ -22,7 +22,7 @@ void xrt_token_adopt(xcancel* parent, xcancel* token) {
 void xrt_token_unref(xcancel* token) {
   // Each decrement releases its owner's uses of the token, and the last acquires them all, so none
   // comes after the freeing.
-  while (token && atomic_fetch_sub(&token->references, 1) == 1) {
+  while (token && atomic_fetch_sub_explicit(&token->references, 1, memory_order_acq_rel) == 1) {
     xcancel* parent = token_parent(token);
     if (parent) {
       lock_acquire(&parent->flag.lock);

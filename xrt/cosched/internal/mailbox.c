@@ -18,7 +18,9 @@
 static void signal_and_release(xcosched* sched) {
   xrt_mailbox* mailbox = &sched->mailbox;
   ASSERT_HELD(&mailbox->lock);
-  uint32_t before = atomic_exchange(&mailbox->signal, XRT_SIGNAL_MAIL);
+  // With XRT_SIGNAL_POLLING this acquires the reactor, which the scheduler made without the lock.
+  uint32_t before =
+      atomic_exchange_explicit(&mailbox->signal, XRT_SIGNAL_MAIL, memory_order_acquire);
   if (before == XRT_SIGNAL_SLEEPING) {
     xrt_backoff_report_wake();
     xrt_lock_release_and_wake(&mailbox->lock, &mailbox->signal);
@@ -27,7 +29,8 @@ static void signal_and_release(xcosched* sched) {
     add_relaxed(&mailbox->notifiers, 1);
     lock_release(&mailbox->lock);
     sched->reactor_ops->notify(sched->reactor);
-    atomic_fetch_sub(&mailbox->notifiers, 1);  // Our last touch, which the wait below acquires.
+    // Our last touch, which the wait below acquires.
+    atomic_fetch_sub_explicit(&mailbox->notifiers, 1, memory_order_release);
   } else {
     lock_release(&mailbox->lock);
   }
@@ -35,7 +38,7 @@ static void signal_and_release(xcosched* sched) {
 
 void xrt_mailbox_wait_for_notifiers(xcosched* sched) {
   _Atomic uint32_t* notifiers = &sched->mailbox.notifiers;
-  for (uint32_t count; (count = atomic_load(notifiers)) != 0;) {
+  for (uint32_t count; (count = load_acquire(notifiers)) != 0;) {
     xrt_backoff_until_changed(notifiers, count);
   }
 }

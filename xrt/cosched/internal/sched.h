@@ -193,7 +193,8 @@ XRT_INLINE bool has_mail(const xcosched* sched) {
 
 // For the scheduler, and fails if mail has come: see mailbox.c.
 XRT_INLINE bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
-  return atomic_compare_exchange_strong(&sched->mailbox.signal, &from, to);
+  return atomic_compare_exchange_strong_explicit(&sched->mailbox.signal, &from, to,
+                                                 memory_order_release, memory_order_relaxed);
 }
 
 // Any thread: queues a coroutine by way of the mailbox.

@@ -1,5 +1,8 @@
 // The library's spellings of atomic operations. One that is written without an order, such as
 // atomic_load(), is sequentially consistent.
+//
+// Each order is the weakest that will do: tools/mutants/weaken.py weakens them one by one, and
+// expects the explorer to object. Where it cannot, a comment that begins "Not explored:" says why.
 
 #ifndef XRT_PLATFORM_INTERNAL_ATOMICS_H_
 #define XRT_PLATFORM_INTERNAL_ATOMICS_H_
@@ -22,25 +25,29 @@
 #define is_only_thread() false
 #endif
 
-// The three operations below are sequentially consistent, and are most of the cost of a fast path.
-// While the process has one thread they are made of a plain load and a plain store. No other thread
-// can come between those two: only this one could start it, and starting it orders both before it.
+// The three operations below are most of the cost of a fast path. While the process has one thread
+// they are made of a plain load and a plain store. No other thread can come between those two: only
+// this one could start it, and starting it orders both before it.
 
 // An exchange, because on x86 that is cheaper than the store and fence that some compilers emit.
 #define store_seq_cst(object, value) \
   (is_only_thread() ? store_relaxed(object, value) : (void)atomic_exchange(object, value))
 
-// Returns whether the word was as expected.
-XRT_INLINE bool compare_and_swap(_Atomic uint32_t* word, uint32_t expected, uint32_t desired) {
-  if (!is_only_thread()) return atomic_compare_exchange_strong(word, &expected, desired);
+// Returns whether the word was as expected. If it was not, this is a relaxed load.
+XRT_INLINE bool compare_and_swap(_Atomic uint32_t* word, uint32_t expected, uint32_t desired,
+                                 memory_order order) {
+  if (!is_only_thread()) {
+    return atomic_compare_exchange_strong_explicit(word, &expected, desired, order,
+                                                   memory_order_relaxed);
+  }
   if (load_relaxed(word) != expected) return false;
   store_relaxed(word, desired);
   return true;
 }
 
 // Returns whether the bit was clear.
-XRT_INLINE bool try_set_bit(_Atomic uint32_t* word, uint32_t bit) {
-  if (!is_only_thread()) return !(atomic_fetch_or(word, bit) & bit);
+XRT_INLINE bool try_set_bit(_Atomic uint32_t* word, uint32_t bit, memory_order order) {
+  if (!is_only_thread()) return !(atomic_fetch_or_explicit(word, bit, order) & bit);
   uint32_t before = load_relaxed(word);
   store_relaxed(word, before | bit);
   return !(before & bit);

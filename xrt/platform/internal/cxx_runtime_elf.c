@@ -42,11 +42,13 @@ static int iterate(int (*visit)(struct dl_phdr_info*, size_t, void*), void* data
   static atomic_int callers;
   static _Atomic pid_t their_process;
   pid_t process = getpid();
-  if (atomic_load(&callers) != 0 && atomic_load(&their_process) != process) return 0;
-  atomic_store(&their_process, process);
-  atomic_fetch_add(&callers, 1);
+  // Not explored: the explorer has no loader and no fork. Whoever sees a caller must see its
+  // process too, and the count must cover all the time for which the loader's lock is held.
+  if (load_acquire(&callers) != 0 && load_relaxed(&their_process) != process) return 0;
+  store_relaxed(&their_process, process);
+  atomic_fetch_add_explicit(&callers, 1, memory_order_acq_rel);
   int result = dl_iterate_phdr(visit, data);
-  atomic_fetch_sub(&callers, 1);
+  atomic_fetch_sub_explicit(&callers, 1, memory_order_release);
   return result;
 }
 
@@ -126,15 +128,17 @@ static getter search(void) {
 
 xrt_cxx_runtime xrt_cxx_runtime_find(void) {
   xrt_cxx_runtime runtime = {.next_library = &never};
-  getter get = __cxa_get_globals ? __cxa_get_globals : atomic_load(&found);
+  // Not explored: the explorer has no loader. `found` points into a library that another thread may
+  // have opened, so it has to publish that library's relocations.
+  getter get = __cxa_get_globals ? __cxa_get_globals : load_acquire(&found);
   if (!get && dlsym) {
     loader_state now = {0};
     iterate(read_loader_state, &now);
-    if (now.loads != atomic_load(&searched)) get = search();
+    if (now.loads != load_relaxed(&searched)) get = search();
     if (get) {
-      atomic_store(&found, get);
+      store_release(&found, get);
     } else {
-      atomic_store(&searched, now.loads);
+      store_relaxed(&searched, now.loads);
       if (now.next) runtime.next_library = now.next;
       runtime.must_ask = !now.next;
     }

@@ -23,7 +23,7 @@ bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline);
 // The same for at most a millisecond, where the word is sure to change but a wake may not come.
 void xrt_futex_wait_briefly(xrt_futex* word, uint32_t expected);
 
-// Adds `amount` to `*word`, with at least release order, and then wakes up to `count` of its
+// Adds `amount` to `*word`, with release order, and then wakes up to `count` of its
 // sleepers, and as many of `also`'s unless that is NULL. `amount` is less than 2,048 either way,
 // and the word is not 0 beforehand.
 //

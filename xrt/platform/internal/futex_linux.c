@@ -48,7 +48,10 @@ bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
 }
 
 void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
-  atomic_fetch_or(word, 0);  // Shows ThreadSanitizer the ordering of the kernel's update.
+  // Not explored: the explorer has its own futex. This is the release that futex.h promises. The
+  // kernel's update continues it, and ThreadSanitizer can see it.
+  atomic_fetch_or_explicit(word, 0, memory_order_release);
+
   // The kernel wakes at the first address, and at the second if its old value passes the test,
   // which compares it with 0. As it is not 0, IF_EQUAL leaves it at the first.
   uint32_t test = also ? IF_NOT_EQUAL : IF_EQUAL;

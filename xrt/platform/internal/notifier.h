@@ -15,13 +15,15 @@
 XRT_INLINE void notifier_send(_Atomic uint32_t* pending, int fd, void (*write_one)(int fd)) {
   int cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  atomic_fetch_add(pending, 1);
+  atomic_fetch_add_explicit(pending, 1, memory_order_release);
   write_one(fd);
   pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
+// For the poller's thread. A yes is right, since only that thread subtracts. A stale no costs it
+// one more notification, or one more wait that ends at once.
 XRT_INLINE bool notifier_is_pending(const _Atomic uint32_t* pending) {
-  return atomic_load(pending) != 0;
+  return load_relaxed(pending) != 0;
 }
 
 // `read_all` returns how many writes it has taken. The subtraction acquires the additions, so what
@@ -30,7 +32,7 @@ XRT_INLINE void notifier_clear(_Atomic uint32_t* pending, int fd, uint32_t (*rea
   if (!notifier_is_pending(pending)) return;
   int cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  atomic_fetch_sub(pending, read_all(fd));
+  atomic_fetch_sub_explicit(pending, read_all(fd), memory_order_acquire);
   pthread_setcancelstate(cancel_state, &cancel_state);
 }
 

@@ -6,21 +6,29 @@ _Thread_local uint32_t xrt_locks_held XRT_TLS_MODEL;
 
 // What must not happen is that a contender sleeps on while the lock is free.
 //
-// It reads the state, marks itself as a sleeper, and sleeps only if the state is still the same.
-// A holder that reads the mark wakes a sleeper. One that has read it too early wakes nobody, and
-// its next store may erase the mark, but the one after that changes the state. If the kernel sees
-// that, the contender does not sleep. If it does not see it yet, only the time limit on the sleep
-// ends it.
+// It reads the state, marks itself as a sleeper, and sleeps only if the state is still the same. A
+// release that reads the mark clears it and wakes one sleeper. That one sets the mark again even if
+// it gets the lock, since there may be more.
 //
-// A release clears the mark and wakes one sleeper. That one sets the mark again even if it gets the
-// lock, since there may be more.
+// That leaves one race, between a contender and the holder that it has seen:
+//
+//   The holder's release                    The contender
+//   loads `version_copy`, with no mark
+//                                           sets the mark
+//                                           sleeps, as the kernel still finds the lock held
+//   stores `version_copy` and the state
+//
+// The stores may also have run earlier, and not be visible yet. No order can mend this: the release
+// would have to be an atomic update, which is as costly as the acquisition, or else look again when
+// the lock may have been freed. So the sleep has a time limit, after which the contender starts
+// over. No other wake-up depends on that limit, for the explorer lets it run out only in this race.
 static XRT_NOINLINE void acquire_contended(xrt_lock* lock) {
   for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER);) {
     if (!lock_is_held(lock) && lock_try(lock)) return;
   }
   for (;;) {
-    uint32_t state = atomic_fetch_or(&lock->state, XRT_LOCK_HELD);
-    atomic_fetch_or(&lock->version_copy, XRT_LOCK_HAS_SLEEPER);
+    uint32_t state = atomic_fetch_or_explicit(&lock->state, XRT_LOCK_HELD, memory_order_acquire);
+    atomic_fetch_or_explicit(&lock->version_copy, XRT_LOCK_HAS_SLEEPER, memory_order_relaxed);
     if (!(state & XRT_LOCK_HELD)) break;
     xrt_futex_wait_briefly(&lock->state, state);
   }

@@ -11,14 +11,14 @@
 //   bits 2, 3   the tag, which a holder may set as it acquires, for readers that take no lock
 //   bits 4-31   the version, which each release increments
 //
-// Ordering. Every acquisition is a sequentially consistent update of the state, and every release
-// writes it with at least release order, so each holder sees all that earlier holders did. The
-// acquisition is stronger than a lock needs so that setting a tag is a point in the single order of
+// Ordering. Every acquisition updates the state with acquire order, and every release writes it
+// with release order, so each holder sees all that earlier holders did. An acquisition with a tag
+// and a peek are sequentially consistent, so that setting a tag is a point in the single order of
 // such operations.
 //
 // A release that knows of no sleeper makes no atomic update. The price is that it can miss a
-// contender that is just falling asleep, so a contender sleeps for at most a millisecond at a time:
-// see lock.c.
+// contender that is just falling asleep, so a contender sleeps for at most a millisecond at a time.
+// lock.c has that race.
 
 #ifndef XRT_WAIT_INTERNAL_LOCK_H_
 #define XRT_WAIT_INTERNAL_LOCK_H_
@@ -67,7 +67,7 @@ XRT_INLINE bool lock_is_held(const xrt_lock* lock) {
 XRT_INLINE uint32_t lock_peek(const xrt_lock* lock) { return atomic_load(&lock->state); }
 
 XRT_INLINE bool lock_try(xrt_lock* lock) {
-  bool acquired = try_set_bit(&lock->state, XRT_LOCK_HELD);
+  bool acquired = try_set_bit(&lock->state, XRT_LOCK_HELD, memory_order_acquire);
   count_locks(acquired);
   return acquired;
 }
@@ -78,7 +78,8 @@ XRT_INLINE bool lock_try(xrt_lock* lock) {
 XRT_INLINE bool lock_try_unchanged(xrt_lock* lock, uint32_t seen, uint32_t tag) {
   uint32_t expected = seen & ~(uint32_t)XRT_LOCK_HELD;
   bool acquired =
-      atomic_compare_exchange_strong(&lock->state, &expected, seen | XRT_LOCK_HELD | tag);
+      atomic_compare_exchange_strong_explicit(&lock->state, &expected, seen | XRT_LOCK_HELD | tag,
+                                              memory_order_seq_cst, memory_order_relaxed);
   count_locks(acquired);
   return acquired;
 }

@@ -15,7 +15,8 @@ static bool spin(xrt_waiter* waiter, xdeadline deadline) {
 
 XRT_COLD xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
                                      bool (*sleep)(xrt_waiter* waiter, xdeadline deadline)) {
-  if (!spin(waiter, deadline) && !(atomic_fetch_or(&waiter->state, XRT_ASLEEP) & XRT_WOKEN)) {
+  if (!spin(waiter, deadline) &&
+      !(atomic_fetch_or_explicit(&waiter->state, XRT_ASLEEP, memory_order_acq_rel) & XRT_WOKEN)) {
     xdeadline since = xrt_clock_now();
     if (!sleep(waiter, deadline) && !xrt_waiter_claim_unless(waiter, XWAIT_TIMEOUT, XRT_CLAIMED)) {
       sleep(waiter, XRT_DEADLINE_NEVER);  // The winner is still at work.

@@ -18,10 +18,12 @@ xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
 //
 // What must not happen is that the thread sleeps and the winner does not know. This swap and the
 // setting of XRT_ASLEEP update one word, so whichever is second sees the first. The swap also
-// releases what the winner wrote, to the load that sees XRT_WOKEN.
+// releases what the winner wrote, to whatever sees XRT_WOKEN. If it fails, it acquires what the
+// thread has set up to sleep on.
 XRT_INLINE bool thread_wake_if_spinning(xrt_waiter* waiter) {
   uint32_t awake = XRT_CLAIMED;
-  return atomic_compare_exchange_strong(&waiter->state, &awake, XRT_CLAIMED | XRT_WOKEN);
+  return atomic_compare_exchange_strong_explicit(&waiter->state, &awake, XRT_CLAIMED | XRT_WOKEN,
+                                                 memory_order_acq_rel, memory_order_acquire);
 }
 
 #endif  // XRT_WAIT_INTERNAL_THREAD_PARKER_H_

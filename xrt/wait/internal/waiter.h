@@ -58,7 +58,7 @@ bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t r
 
 // The swap acquires the unpinning, so nothing that a dump was reading is freed under it.
 XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
-  if (unlikely(!compare_and_swap(&waiter->state, 0, XRT_CLAIMED))) {
+  if (unlikely(!compare_and_swap(&waiter->state, 0, XRT_CLAIMED, memory_order_acquire))) {
     return xrt_waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
   }
   waiter->outcome = (int8_t)outcome;
@@ -126,9 +126,10 @@ XRT_INLINE void wakes_deliver(xrt_wakes wakes) {
 // Keeps an armed waiter from being claimed until it is unpinned, or returns false if it is not
 // armed. A peer waits for that with its locks held, so a pin counts as a lock.
 XRT_INLINE bool waiter_pin(xrt_waiter* waiter) {
-  uint32_t state = load_relaxed(&waiter->state);  // Only a guess for the swap.
+  // Relaxed: the waiter's own thread does this, and it is the unpinning that a claim acquires.
+  uint32_t state = load_relaxed(&waiter->state);
   bool pinned = !(state & XRT_CLAIMED) &&
-                atomic_compare_exchange_strong(&waiter->state, &state, state | XRT_PINNED);
+                compare_and_swap(&waiter->state, state, state | XRT_PINNED, memory_order_relaxed);
   count_locks(pinned);
   return pinned;
 }
