@@ -11,6 +11,7 @@ namespace {
 int extra;
 const char* replay;  // Or null.
 bool has_replayed;
+std::string settings;  // The other variables, which a replay needs too.
 
 // Each step is followed by its place in the source, and the calls that were inlined around it.
 void PrintTrace(const std::vector<Step>& trace) {
@@ -25,15 +26,25 @@ void PrintTrace(const std::vector<Step>& trace) {
   }
 }
 
-// Returns whether the variables are well formed.
-bool ReadEnvironment() {
+// The variable's value, or 0 if it is not set. Exits unless it is from `least` to `most`.
+int ReadNumber(const char* variable, int least, int most) {
+  const char* text = getenv(variable);
+  if (!text) return 0;
+  std::istringstream words(text);
+  int number;
+  if (words >> number && words.eof() && number >= least && number <= most) {
+    settings += std::string(variable) + "=" + text + " ";
+    return number;
+  }
+  std::cerr << variable << " must be a number from " << least << " to " << most << ", and is '"
+            << text << "'\n";
+  exit(2);
+}
+
+void ReadEnvironment() {
   replay = getenv("XRT_EXPLORE_REPLAY");
-  const char* text = getenv("XRT_EXPLORE_EXTRA");
-  if (!text) return true;
-  std::istringstream number(text);
-  if (number >> extra && number.eof() && abs(extra) < 10) return true;
-  std::cerr << "XRT_EXPLORE_EXTRA must be a number from -9 to 9, and is '" << text << "'\n";
-  return false;
+  extra = ReadNumber("XRT_EXPLORE_EXTRA", -9, 9);
+  if (ReadNumber("XRT_EXPLORE_SEQUENTIAL", 0, 1)) ForbidStalePlaces();
 }
 
 }  // namespace
@@ -75,14 +86,13 @@ void Explorer::Check(const std::string& name, const Scenario& scenario,
   runs_ += report.runs;
   if (report.failure.empty()) return;
   ADD_FAILURE() << "found: " << report.failure << "\n"
-                << (extra > 0 ? "XRT_EXPLORE_EXTRA=" + std::to_string(extra) + " " : "")
-                << "XRT_EXPLORE_REPLAY='" << prefix << report.schedule << "'";
+                << settings << "XRT_EXPLORE_REPLAY='" << prefix << report.schedule << "'";
 }
 
 }  // namespace xrt_verify
 
 int main(int argc, char** argv) {
-  if (!xrt_verify::ReadEnvironment()) return 2;
+  xrt_verify::ReadEnvironment();
   if (xrt_verify::replay) GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
   int status = RUN_ALL_TESTS();

@@ -1,8 +1,9 @@
-// The fixture of the explorer's scenarios. Two variables in the environment steer it:
+// The fixture of the explorer's scenarios. Three variables in the environment steer it:
 //
-//   XRT_EXPLORE_EXTRA    so many more deviations everywhere (or fewer), and more random programs
-//   XRT_EXPLORE_REPLAY   "TEST: SCENARIO @ SCHEDULE", as a failure prints it: runs only that, and
-//                        prints its steps
+//   XRT_EXPLORE_EXTRA        so many more deviations everywhere, or fewer, and random runs to match
+//   XRT_EXPLORE_SEQUENTIAL   1 for sequentially consistent runs only
+//   XRT_EXPLORE_REPLAY       "TEST: SCENARIO @ SCHEDULE", as a failure prints it: runs only that,
+//                            and prints its steps
 
 #ifndef XRT_VERIFY_SEARCH_H_
 #define XRT_VERIFY_SEARCH_H_

@@ -33,6 +33,7 @@ struct Slot {
 
 constexpr size_t kSlots = 1 << 10;
 
+bool allows_stale_places = true;
 PartyState states[kMaxParties];
 TotalOrder total_order;
 VectorClock finished_in_real_time;
@@ -195,7 +196,8 @@ int EarliestCoherentPlace(const Object& object, bool is_in_kernel) {
 
 int ChoosePlace(const Operation& operation, Object* object) {
   int last = static_cast<int>(object->stores.size()) - 1;
-  if (!MayDeviate() || states[running].clock.Includes(object->stores[last].moment)) return last;
+  if (!allows_stale_places || !MayDeviate()) return last;
+  if (states[running].clock.Includes(object->stores[last].moment)) return last;
   static std::vector<int> places;
   places.assign(1, last);
   int earliest = EarliestCoherentPlace(*object, operation.is_in_kernel);
@@ -222,6 +224,8 @@ VectorClock PredecessorsOfFence(const PartyState& self) {
 }
 
 }  // namespace
+
+void ForbidStalePlaces() { allows_stale_places = false; }
 
 Outcome Perform(const Operation& operation) {
   Object* object = &ObjectFor(operation);

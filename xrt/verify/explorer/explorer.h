@@ -49,6 +49,9 @@ Report Sample(const Scenario& scenario, uint64_t first_seed, int runs);
 // Fails, too, unless `schedule` is that of a whole run of this scenario.
 Report Replay(const Scenario& scenario, const std::string& schedule);
 
+// From now on no operation takes a stale place, so every run is sequentially consistent.
+void ForbidStalePlaces();
+
 // The rest is for use inside a scenario.
 
 void Start(std::function<void()> body);
