@@ -97,27 +97,28 @@ TEST_F(Explorer, WakeCancelPostAndCloseAgainstParkAndTheEndOfTheScheduler) {
   });
 }
 
-// Two posts come while the scheduler's thread runs it, or sleeps in somebody else's loop.
+// Posts come while the scheduler's thread gets its descriptor, sleeps on that, or runs it.
 TEST_F(Explorer, MailReachesASchedulerInsideAnotherLoop) {
-  Exhaust("embedded", 2, [] {
-    xcosched* sched = xrtCoSchedCreate();
-    xrtCoSchedFd(sched);
-    int left = 2;
-    auto post = [&] {
-      xrtCoSchedPost(
-          sched, [](xcosched*, void* count) { --*static_cast<int*>(count); }, &left);
-    };
-    bool from_one_thread = Choose(2);
-    Start([&] { post(), from_one_thread ? post() : void(); });
-    if (!from_one_thread) Start(post);
-    while (left) {
-      AwaitReadable();
-      xrtCoSchedStep(sched);
-    }
-    Require(xrtCoSchedDestroy(sched), "the scheduler could not be freed");
-    Join();
-    RequireNoLeak();
-  });
+  for (int posts : {1, 2}) {
+    Exhaust("embedded " + std::to_string(posts), 5 - posts, [posts] {
+      xcosched* sched = xrtCoSchedCreate();
+      int left = posts;
+      for (int i = 0; i < posts; i++) {
+        Start([&] {
+          xrtCoSchedPost(
+              sched, [](xcosched*, void* count) { --*static_cast<int*>(count); }, &left);
+        });
+      }
+      xrtCoSchedFd(sched);
+      for (bool asks_again = Choose(2); left; asks_again = false) {
+        AwaitReadable();
+        asks_again ? xrtCoSchedFd(sched) : xrtCoSchedStep(sched);
+      }
+      Require(xrtCoSchedDestroy(sched), "the scheduler could not be freed");
+      Join();
+      RequireNoLeak();
+    });
+  }
 }
 
 TEST_F(Explorer, ACancelReachesASchedulerThatWaitsForADescriptor) {
@@ -169,6 +170,25 @@ TEST_F(Explorer, WhoeverSeesACancellationSeesWhatCameBeforeIt) {
     if (look == 0 && xrtCancelRequested(child)) note.Read();
     if (look == 1 && xrtCancelTriggered(watch)) note.Read();
     if (look == 2 && xrtCancelRequested(xrtCancelChild(child))) note.Read();
+    Join();
+  });
+}
+
+// The second look is by another thread, which nothing but time orders after the first.
+TEST_F(Explorer, ATreeIsCancelledAtOneInstantForAllThreads) {
+  Exhaust("two readers", 3, [] {
+    xcancel* root = xrtCancelCreate();
+    xcancel* tokens[] = {root, xrtCancelChild(root)};
+    int first = Choose(2);
+    int64_t seen_by = INT64_MAX;
+    Start([&] { xrtCancelRequest(root); });
+    Start([&] {
+      if (xrtCancelRequested(tokens[first])) seen_by = Stamp();
+    });
+    Start([&] {
+      int64_t start = Stamp();
+      Require(xrtCancelRequested(tokens[1 - first]) || start < seen_by, "a token was behind");
+    });
     Join();
   });
 }

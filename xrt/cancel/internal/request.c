@@ -33,13 +33,13 @@ static xcancel* next_child(const walk* self, xcancel* token, xrt_link* link) {
   return NULL;
 }
 
-// What must not happen is that a reader sees an ancestor's flag set and then this one clear. The
-// mark needs no order of its own for that: it happens before the setting, which the reader has
-// acquired. Below a token that is set already, none is clear.
+// What must not happen is that one reader sees an ancestor's flag set, and another then sees this
+// one clear. The mark, the setting and both loads are sequentially consistent, so they have that
+// order for every thread. Below a token that is set already, none is clear.
 static xcancel* mark_token(walk* self, xcancel* token) {
   lock_acquire(&token->flag.lock);
   bool is_set = load_relaxed(&token->flag.state) == XRT_FLAG_SET;
-  if (!is_set) store_relaxed(&token->flag.state, XRT_FLAG_PENDING);
+  if (!is_set) store_seq_cst(&token->flag.state, XRT_FLAG_PENDING);
   xcancel* child = is_set ? NULL : next_child(self, token, token->children.first);
   lock_release(&token->flag.lock);
   return child;

@@ -31,7 +31,8 @@ void xrt_cancel_flag_set(xrt_cancel_flag* flag, xrt_wakes* wakes);
 bool xrt_cancel_flag_walk(const xrt_cancel_flag* flag);
 
 // NULL is never set. The loads acquire the setter's store, so whoever sees the flag sees what the
-// setter did before. They are sequentially consistent for coroutine_waiter_arm().
+// setter did before. They are sequentially consistent for coroutine_waiter_arm(), and so that all
+// threads see a tree cancelled at one instant.
 XRT_INLINE bool cancel_flag_is_set(const xrt_cancel_flag* flag) {
   return likely(flag) && unlikely(atomic_load(&flag->state) != XRT_FLAG_CLEAR) &&
          xrt_cancel_flag_walk(flag);
