@@ -8,7 +8,12 @@ XRT_NOINLINE size_t xrt_ring_side_count(const xrt_ring_side* side) {
   uint32_t seen = lock_peek(&side->lock);
   size_t moved = atomic_load(&side->moved);
   if ((seen & XRT_LOCK_TAG_MASK) != pending_commit_tag(moved)) return moved;
-  return lock_peek(&side->lock) == seen ? moved + 1 : atomic_load(&side->moved);
+  if (lock_peek(&side->lock) == seen) return moved + 1;
+
+  // Not explored: C11 would let this load merely acquire. But an acquire does not put the store
+  // that it reads before our later loads in the single order on POWER, nor in C++20, and
+  // xrt_ring_count() relies on that order.
+  return atomic_load(&side->moved);
 }
 
 // If the receivers' count is the same before and after the senders' is read, the difference was
