@@ -26,6 +26,9 @@ NOT_THE_LIBRARY = re.compile(r"xrt/(bench|testing|verify)/|.*/atomics\.h")
 
 # The spellings that have an order in their name, and those that take one.
 SPELLINGS = {
+    "add_relaxed": ("atomic_fetch_add_explicit", "relaxed"),
+    "load_relaxed": ("atomic_load_explicit", "relaxed"),
+    "store_relaxed": ("atomic_store_explicit", "relaxed"),
     "load_acquire": ("atomic_load_explicit", "acquire"),
     "store_release": ("atomic_store_explicit", "release"),
     "store_seq_cst": ("atomic_store_explicit", "seq_cst"),
@@ -98,8 +101,6 @@ def operations_in(path: Path) -> Iterator[Operation]:
                 sys.exit(f"{path}: the order of {function}({arguments}) is not a constant")
             orders = ["seq_cst"] * (2 if "compare_exchange" in function else 1)
             function += "_explicit"
-        if set(orders) == {"relaxed"}:
-            continue
         before = source[: call.start()]
         yield Operation(
             path=path,
@@ -167,12 +168,15 @@ def weaken_all(operations: list[Operation]) -> bool:
     counts: Counter[str] = Counter()
     for operation in operations:
         caught = [is_caught(operation, orders, intact) for orders in operation.weakenings()]
-        verdict = "caught" if all(caught) else "reason" if operation.has_reason else "missed"
-        counts[verdict] += 1
-        if verdict == "missed":
+        if all(caught):
+            counts["caught" if caught else "relaxed"] += 1
+        elif operation.has_reason:
+            counts["reason"] += 1
+        else:
+            counts["missed"] += 1
             print(f'MISSED: add a scenario, relax it, or say why after "{REASON}"')
     print(
-        f"{len(operations)} operations: {counts['caught']} caught, "
+        f"{len(operations)} operations: {counts['relaxed']} relaxed, {counts['caught']} caught, "
         f"{counts['reason']} with a reason, {counts['missed']} missed"
     )
     return not counts["missed"]
@@ -193,7 +197,7 @@ def main(wanted: list[str]) -> int:
             if any(part in f"{file}:{operation.line}" for part in wanted or [""])
         ]
         if not operations:
-            sys.exit(f"no operation that is not relaxed matches {' '.join(wanted)}\n\n{__doc__}")
+            sys.exit(f"no atomic operation matches {' '.join(wanted)}\n\n{__doc__}")
         try:
             return 0 if weaken_all(operations) else 1
         finally:
