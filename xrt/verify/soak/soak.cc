@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "xrt/wait/wait.h"
+#include "xrt/xrt.h"
 
 namespace {
 int seconds = 2;
