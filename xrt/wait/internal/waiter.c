@@ -8,7 +8,7 @@ bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t r
     if (state & XRT_PINNED) {
       xrt_futex_wait(&waiter->state, state, XRT_NEVER);
     } else if (atomic_compare_exchange_strong_explicit(&waiter->state, &state, state | XRT_CLAIMED,
-                                                       memory_order_acquire,
+                                                       memory_order_acq_rel,
                                                        memory_order_relaxed)) {
       waiter->outcome = (int8_t)outcome;
       return true;

@@ -56,9 +56,11 @@ struct xrt_waiter {
 // Tries to become the winner, unless the state has one of the bits in `refuse`.
 bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t refuse);
 
-// The swap acquires the unpinning, so nothing that a dump was reading is freed under it.
+// The swap acquires the unpinning, so nothing that a dump was reading is freed under it. And it
+// releases, to whoever finds the waiter claimed and goes on without it. What must not happen is
+// that such a loser then misses what the winner had done before, such as cancel the token.
 XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
-  if (unlikely(!compare_and_swap(&waiter->state, 0, XRT_CLAIMED, memory_order_acquire))) {
+  if (unlikely(!compare_and_swap(&waiter->state, 0, XRT_CLAIMED, memory_order_acq_rel))) {
     return xrt_waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
   }
   waiter->outcome = (int8_t)outcome;
@@ -67,8 +69,9 @@ XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
 
 // Whether a claim could succeed. A yes may be stale. A no is right, and stays so until the waiter's
 // nodes have left their queues: it was armed before they were queued, and is not armed again first.
+// A no acquires the claim, as one that fails does.
 XRT_INLINE bool waiter_is_armed(const xrt_waiter* waiter) {
-  return !(load_relaxed(&waiter->state) & XRT_CLAIMED);
+  return !(load_acquire(&waiter->state) & XRT_CLAIMED);
 }
 
 XRT_INLINE void waiter_wake(xrt_waiter* waiter) {
