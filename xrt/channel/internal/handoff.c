@@ -17,6 +17,8 @@
 
 #include "xrt/channel/internal/handoff.h"
 
+#include "xrt/wait/internal/last_touch.h"
+
 // ---- Step 1.
 
 // The occupant of a slot came before anybody in the queue, so it goes first.
@@ -179,13 +181,13 @@ void xrt_handoff_close(xrt_channel* channel) {
 
 // An occupant leaves with a plain store. To look for a sleeper as well would cost every hand-off an
 // atomic update.
-bool xrt_handoff_wait_until_vacant(xrt_channel* channel) {
+XRT_COLD bool xrt_handoff_wait_until_vacant(xrt_channel* channel) {
   for (xrt_direction direction = XRT_RECV; direction <= XRT_SEND; direction++) {
     xrt_futex* slot = &channel->handoff.slot_states[direction];
     for (uint32_t state; (state = load_acquire(slot)) != XRT_SLOT_EMPTY;) {
       if (state == XRT_SLOT_WAITING) return false;
       xrt_channel_unlock(channel);  // The occupant may be waiting for the lock, to withdraw.
-      xrt_backoff_until_changed(slot, state);
+      xrt_wait_for_last_touch(slot, state);
       xrt_channel_lock(channel);
     }
   }

@@ -10,7 +10,7 @@ XRT_NOINLINE size_t xrt_ring_side_count(const xrt_ring_side* side) {
   if ((seen & XRT_LOCK_TAG_MASK) != pending_commit_tag(moved)) return moved;
   if (lock_peek(&side->lock) == seen) return moved + 1;
 
-  // Not explored: C11 would let this load merely acquire. But an acquire does not put the store
+  // Unchecked order: C11 would let this load merely acquire. But an acquire does not put the store
   // that it reads before our later loads in the single order on POWER, nor in C++20, and
   // xrt_ring_count() relies on that order.
   return atomic_load(&side->moved);

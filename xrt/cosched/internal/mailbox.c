@@ -13,6 +13,7 @@
 // xrtCoSchedDestroy() takes, or is counted among the notifiers before it unlocks.
 
 #include "xrt/cosched/internal/sched.h"
+#include "xrt/wait/internal/last_touch.h"
 
 // Releases the mailbox's lock, and makes sure that the scheduler looks.
 static void signal_and_release(xcosched* sched) {
@@ -39,7 +40,7 @@ static void signal_and_release(xcosched* sched) {
 void xrt_mailbox_wait_for_notifiers(xcosched* sched) {
   _Atomic uint32_t* notifiers = &sched->mailbox.notifiers;
   for (uint32_t count; (count = load_acquire(notifiers)) != 0;) {
-    xrt_backoff_until_changed(notifiers, count);
+    xrt_wait_for_last_touch(notifiers, count);
   }
 }
 

@@ -1,8 +1,9 @@
 // The library's spellings of atomic operations. One that is written without an order, such as
 // atomic_load(), is sequentially consistent.
 //
-// No order is stronger than it has to be: tools/mutants/weaken.py weakens them one by one, and
-// expects the explorer to object. Where it cannot, a comment that begins "Not explored:" says why.
+// tools/mutants/weaken.py weakens the orders one by one, and
+// expects the explorer to object. Where it cannot, a comment that begins "Unchecked order:" says
+// why.
 
 #ifndef XRT_PLATFORM_INTERNAL_ATOMICS_H_
 #define XRT_PLATFORM_INTERNAL_ATOMICS_H_

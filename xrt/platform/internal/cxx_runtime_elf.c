@@ -42,7 +42,7 @@ static int iterate(int (*visit)(struct dl_phdr_info*, size_t, void*), void* data
   static atomic_int callers;
   static _Atomic pid_t their_process;
   pid_t process = getpid();
-  // Not explored: the explorer has no loader and no fork. Whoever sees a caller must see its
+  // Unchecked order: the explorer has no loader and no fork. Whoever sees a caller must see its
   // process too, and the count must cover all the time for which the loader's lock is held.
   if (load_acquire(&callers) != 0 && load_relaxed(&their_process) != process) return 0;
   store_relaxed(&their_process, process);
@@ -128,8 +128,8 @@ static getter search(void) {
 
 xrt_cxx_runtime xrt_cxx_runtime_find(void) {
   xrt_cxx_runtime runtime = {.next_library = &never};
-  // Not explored: the explorer has no loader. `found` points into a library that another thread may
-  // have opened, so it has to publish that library's relocations.
+  // Unchecked order: the explorer has no loader. `found` points into a library that another thread
+  // may have opened, so it has to publish that library's relocations.
   getter get = __cxa_get_globals ? __cxa_get_globals : load_acquire(&found);
   if (!get && dlsym) {
     loader_state now = {0};

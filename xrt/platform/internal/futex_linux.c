@@ -48,7 +48,7 @@ bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
 }
 
 void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
-  // Not explored: the explorer has its own futex. This is the release that futex.h promises. The
+  // Unchecked order: the explorer has its own futex. This is the release that futex.h promises. The
   // kernel's update continues it, and ThreadSanitizer can see it.
   atomic_fetch_or_explicit(word, 0, memory_order_release);
 

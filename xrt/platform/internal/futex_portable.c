@@ -96,7 +96,7 @@ static void wake(const xrt_futex* word, int count) {
 }
 
 void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
-  // Not explored: the explorer has its own futex. This is the release that futex.h promises.
+  // Unchecked order: the explorer has its own futex. This is the release that futex.h promises.
   atomic_fetch_add_explicit(word, (uint32_t)amount, memory_order_release);
   wake(word, count);
   if (also) wake(also, count);

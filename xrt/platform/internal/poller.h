@@ -67,10 +67,10 @@ int xrt_poller_wait(xrt_poller* poller, xrt_poll_event events[XRT_MAX_POLL_EVENT
 // pthread_cancel(): the caller may have more waiters to wake.
 void xrt_poller_notify(xrt_poller* poller);
 
-// Whether a notification has begun that has not been cleared.
+// Whether a notification has begun that has not been cleared. Another thread's may not be seen yet.
 bool xrt_poller_is_notified(const xrt_poller* poller);
 
-// Clears the notifications without waiting. One that is still under way may be left.
+// Clears the notifications without waiting. One that cannot be seen yet may be left.
 void xrt_poller_clear(xrt_poller* poller);
 
 // For somebody else's event loop: gives a handle that is readable while there is an event or a

@@ -141,12 +141,6 @@ XRT_COLD bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* st
   return true;
 }
 
-XRT_COLD void xrt_backoff_until_changed(xrt_futex* word, uint32_t value) {
-  for (xrt_backoff backoff = {0}; load_relaxed(word) == value;) {
-    if (!xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER)) xrt_futex_wait_briefly(word, value);
-  }
-}
-
 bool xrt_backoff_spinning_pays(void) { return history.is_multiprocessor && !messages_are_rare(); }
 
 XRT_COLD void xrt_backoff_pause(int64_t nanoseconds, const xrt_backoff_style* style) {

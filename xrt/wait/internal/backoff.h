@@ -4,7 +4,6 @@
 #define XRT_WAIT_INTERNAL_BACKOFF_H_
 
 #include "xrt/platform/internal/base.h"
-#include "xrt/platform/internal/futex.h"
 
 // How one kind of wait backs off, which depends on what its checks cost the peer. Times are in
 // nanoseconds, because a pause instruction takes from 3 to 50 depending on the processor.
@@ -60,11 +59,6 @@ typedef struct {
 
 // Lets a little time pass and returns true, or returns false at once when it is time to sleep.
 bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style);
-
-// Returns once `*word` is no longer `value`, and orders no memory. It is for freeing an object that
-// another thread is about to touch for the last time. That thread is never blocked, and wakes
-// nobody, so this polls: if the back-off ends first, once a millisecond.
-void xrt_backoff_until_changed(xrt_futex* word, uint32_t value);
 
 // Whether spinning is likely to see a wait out.
 bool xrt_backoff_spinning_pays(void);
