@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Weakens each memory order in the library by one step, and expects the explorer to object.
 
-It works in a copy of the tree. An order may survive only if its paragraph of code has a comment
-above it that begins "Not explored:". With arguments, it takes only the operations whose FILE:LINE
-contains one of them.
+It works in a copy of the tree, so it begins with a build and a full search, of some minutes. An
+order may survive only if its paragraph of code has a comment above it that begins
+"Unchecked order:".
 """
 
+import argparse
 import os
 import re
 import shutil
@@ -20,7 +21,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 EXPLORER = "bazel-bin/xrt/verify/explore_test"
-REASON = "Not explored:"
+MAX_SHARDS = 16  # Each must get a test.
+REASON = "Unchecked order:"
 # atomics.h only defines spellings: the orders are their callers'.
 NOT_THE_LIBRARY = re.compile(r"xrt/(bench|testing|verify)/|.*/atomics\.h")
 
@@ -52,6 +54,12 @@ class Operation:
     arguments: str
     orders: list[str]  # A compare-exchange has a second, for failure.
     has_reason: bool
+
+    def is_named_by(self, name: str) -> bool:
+        file, _, line = name.partition(":")
+        tail = Path(file).parts
+        is_in_file = bool(tail) and (ROOT / self.path).parts[-len(tail) :] == tail
+        return is_in_file and line in ("", str(self.line))
 
     def weakenings(self) -> Iterator[list[str]]:
         order, *failure = self.orders
@@ -122,7 +130,7 @@ def build() -> bytes:
 
 def explore(extra: int) -> str | None:
     """Runs all the scenarios, on every processor, and returns the first finding."""
-    count = len(os.sched_getaffinity(0))
+    count = min(len(os.sched_getaffinity(0)), MAX_SHARDS)
     settings = {"XRT_EXPLORE_EXTRA": str(extra), "GTEST_TOTAL_SHARDS": str(count)}
     shards = [
         subprocess.Popen(
@@ -142,7 +150,7 @@ def explore(extra: int) -> str | None:
                 shard.kill()
             log = run.result()[0]
             # The explorer must name the bug: a crash does not count.
-            finding = re.search(r"^found: (.*?):?$.*?REPLAY='(\w+)", log, re.MULTILINE | re.DOTALL)
+            finding = re.search(r"^found: (.*?):?$.*?REPLAY='([\w.]+)", log, re.MULTILINE | re.DOTALL)
             if not finding:
                 sys.exit(f"{log}\nthe explorer failed without a finding")
             return f"{finding[1]}, in {finding[2]}"
@@ -162,6 +170,7 @@ def is_caught(operation: Operation, orders: list[str], intact: bytes) -> bool:
 
 
 def weaken_all(operations: list[Operation]) -> bool:
+    print("building, and exploring with nothing weakened", flush=True)
     intact = build()
     if finding := explore(0):
         sys.exit(f"the explorer fails with nothing weakened: {finding}")
@@ -170,6 +179,8 @@ def weaken_all(operations: list[Operation]) -> bool:
         caught = [is_caught(operation, orders, intact) for orders in operation.weakenings()]
         if all(caught):
             counts["caught" if caught else "relaxed"] += 1
+            if caught and operation.has_reason:
+                print(f'NOTE: this one no longer needs its "{REASON}"')
         elif operation.has_reason:
             counts["reason"] += 1
         else:
@@ -182,8 +193,12 @@ def weaken_all(operations: list[Operation]) -> bool:
     return not counts["missed"]
 
 
-def main(wanted: list[str]) -> int:
-    files = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="FILE[:LINE]", help="take only these")
+    names = parser.parse_args().names
+    tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
+    files = [file for file in tracked if (ROOT / file).exists()]
     with tempfile.TemporaryDirectory() as work:
         os.chdir(work)
         for file in files:
@@ -194,10 +209,11 @@ def main(wanted: list[str]) -> int:
             for file in files
             if re.fullmatch(r"xrt/.*\.[ch]", file) and not NOT_THE_LIBRARY.match(file)
             for operation in operations_in(Path(file))
-            if any(part in f"{file}:{operation.line}" for part in wanted or [""])
+            if not names or any(map(operation.is_named_by, names))
         ]
-        if not operations:
-            sys.exit(f"no atomic operation matches {' '.join(wanted)}\n\n{__doc__}")
+        for name in names:
+            if not any(operation.is_named_by(name) for operation in operations):
+                parser.error(f"the library has no atomic operation at '{name}'")
         try:
             return 0 if weaken_all(operations) else 1
         finally:
@@ -205,4 +221,4 @@ def main(wanted: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

@@ -119,6 +119,30 @@ TEST_F(Explorer, CallsOnTwoChannelsHaveOneOrder) {
   });
 }
 
+// A sender that finds the select won elsewhere comes after the winner, and after its earlier calls.
+TEST_F(Explorer, WhoeverLosesASelectComesAfterItsWinner) {
+  Exhaust("loser", 3, [] {
+    xchannel *first = xrtChannelCreate(0), *second = xrtChannelCreate(0);
+    xchannel* earlier = xrtChannelCreate(1);
+    Start([=] {
+      void* out;
+      xchannelcase cases[] = {xrtChannelCaseRecv(first, &out), xrtChannelCaseRecv(second, &out)};
+      xrtChannelSelect(cases, 2);
+    });
+    AwaitQuiet();
+    Start([=] {
+      xrtChannelTrySend(earlier, nullptr);
+      xrtChannelTrySend(first, nullptr);
+    });
+    Start([=, by_select = Choose(2)] {
+      xchannelcase send = xrtChannelCaseSend(second, nullptr);
+      bool has_sent = by_select ? xrtChannelSelectTry(&send, 1).Wait == XWAIT_OK
+                                : xrtChannelTrySend(second, nullptr) == XCHANNEL_OK;
+      Require(has_sent || xrtChannelCount(earlier) == 1, "the winner's earlier send was missed");
+    });
+  });
+}
+
 TEST_F(Explorer, WhoeverSeesAnEffectSeesWhatCameBeforeIt) {
   using Action = std::function<void(xchannel*)>;
   using Look = std::function<bool(xchannel*)>;
@@ -146,7 +170,10 @@ TEST_F(Explorer, WhoeverSeesAnEffectSeesWhatCameBeforeIt) {
       Exhaust(std::get<0>(pair) + (" " + std::to_string(capacity)), 2, [&] {
         xchannel* channel = xrtChannelCreate(capacity);
         Note note;
-        Start([&] { note.Write(), std::get<1>(pair)(channel); });
+        Start([&] {
+          note.Write();
+          std::get<1>(pair)(channel);
+        });
         if (std::get<2>(pair)(channel)) note.Read();
         Join();
       });
@@ -158,7 +185,10 @@ TEST_F(Explorer, TheLastOwnerOfAChannelFreesIt) {
   Exhaust("owners", 3, [] {
     xchannel* channel = xrtChannelCreate(2);
     for (int i = 0; i < 2; i++) {
-      Start([owned = xrtChannelRef(channel)] { xrtChannelCount(owned), xrtChannelDestroy(owned); });
+      Start([owned = xrtChannelRef(channel)] {
+        xrtChannelCount(owned);
+        xrtChannelDestroy(owned);
+      });
     }
     xrtChannelDestroy(channel);
     Join();
@@ -374,34 +404,6 @@ TEST_F(Explorer, ATrySeesSourcesAndChannelsAtOneInstant) {
     Require(xrtChannelSelectPriority(cases, 2, 0, nullptr).Wait == XWAIT_OK, "nothing was ready");
   };
   Exhaust("dodging source", 4, dodge);
-}
-
-TEST(Reference, RejectsAHistoryThatLosesOrReordersAValue) {
-  auto event = [](int64_t at, bool sends, uintptr_t value, xwaitresult outcome) {
-    return Event{Event::kSelect, at, at, {{0, sends, value}}, outcome, 0, true};
-  };
-  std::vector<Event> sent = {event(1, true, 1, XWAIT_OK), event(2, true, 2, XWAIT_OK)};
-  EXPECT_TRUE(IsLinearizable({sent, {event(3, false, 1, XWAIT_OK)}}, {{2}}));
-  EXPECT_FALSE(IsLinearizable({sent, {event(3, false, 2, XWAIT_OK)}}, {{2}}));
-  EXPECT_FALSE(IsLinearizable({sent, {event(3, false, 0, XWAIT_TIMEOUT)}}, {{2}}));
-  EXPECT_FALSE(IsLinearizable({sent}, {{1}}));
-}
-
-TEST(Reference, RejectsAHistoryInWhichABlockedCallIsOvertaken) {
-  for (size_t capacity : {0, 1}) {
-    for (bool sends : {true, false}) {
-      // Two calls wait from 1 and from 3. A peer serves the second, and a close ends the first.
-      Event first = {Event::kSelect, 1, 9, {{0, sends, sends ? 1U : 0U}}, XWAIT_CLOSED};
-      Event second = {Event::kSelect, 3, 9, {{0, sends, 2}}};
-      Event peer = {Event::kSelect, 5, 6, {{0, !sends, sends && capacity ? 7U : 2U}}};
-      Event close = {Event::kClose, 7, 8, {{0, false}}};
-      Model channel = sends ? Full(capacity) : Model{capacity};
-      first.blocked = 4;
-      EXPECT_TRUE(IsLinearizable({{first}, {second}, {peer, close}}, {channel}));
-      first.blocked = 2;
-      EXPECT_FALSE(IsLinearizable({{first}, {second}, {peer, close}}, {channel}));
-    }
-  }
 }
 
 }  // namespace

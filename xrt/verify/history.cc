@@ -161,7 +161,7 @@ std::string Describe(const History& history) {
         text << " ch" << each.channel << (each.sends ? "<-" : "->") << each.value;
       if (event.kind == Event::kSelect)
         text << " = " << outcomes[event.outcome + 1] << ", case " << event.chosen;
-      if (event.blocked) text << ", blocked by " << event.blocked;
+      if (event.blocked) text << ", asleep since " << event.blocked;
     }
   }
   return text.str();

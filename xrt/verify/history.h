@@ -43,6 +43,8 @@ using History = std::vector<std::vector<Event>>;
 // no call moves a value ahead of one that was blocked in the same direction before it began.
 bool IsLinearizable(const History& history, const std::vector<Model>& channels);
 
+// A line for each event, with the stamps of its start and its end. `ch0<-7` sends 7, and `ch0->7`
+// receives it.
 std::string Describe(const History& history);
 
 }  // namespace xrt_verify

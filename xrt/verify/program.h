@@ -34,6 +34,9 @@ struct Program {
 
   // Inside the explorer.
   void Run() const;
+
+  // As in "[1/2] | select+await:s0:r0 | close:r0": the items and the capacity of each channel, and
+  // then each party's calls, whose cases send to or receive from a channel.
   std::string Name() const;
 };
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstring>
+
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name.
 extern "C" const char __executable_start[];
 
@@ -42,6 +44,14 @@ int ReadNumber(const char* variable, int least, int most) {
 }
 
 void ReadEnvironment() {
+  const std::set<std::string> known = {"XRT_EXPLORE_EXTRA", "XRT_EXPLORE_REPLAY",
+                                       "XRT_EXPLORE_SEQUENTIAL"};
+  for (char** each = environ; *each; each++) {
+    std::string name(*each, strcspn(*each, "="));
+    if (name.rfind("XRT_EXPLORE", 0) != 0 || known.count(name)) continue;
+    std::cerr << name << " is none of " << testing::PrintToString(known) << "\n";
+    exit(2);
+  }
   replay = getenv("XRT_EXPLORE_REPLAY");
   extra = ReadNumber("XRT_EXPLORE_EXTRA", -9, 9);
   if (ReadNumber("XRT_EXPLORE_SEQUENTIAL", 0, 1)) ForbidStalePlaces();
@@ -60,6 +70,7 @@ void Explorer::Exhaust(const std::string& name, int deviations, const Scenario& 
 }
 
 void Explorer::Exhaust(int deviations, const Program& program) {
+  names_.erase(program.Name());  // Programs of one name are the same.
   Exhaust(program.Name(), deviations, [&] { program.Run(); });
 }
 
@@ -71,20 +82,25 @@ void Explorer::AtRandom(const std::string& name, uint64_t first_seed, int runs,
 }
 
 void Explorer::AtRandom(const Program& program, uint64_t first_seed, int runs) {
+  names_.erase(program.Name());
   AtRandom(program.Name(), first_seed, runs, [&] { program.Run(); });
 }
 
 void Explorer::Check(const std::string& name, const Scenario& scenario,
                      const std::function<Report()>& search) {
+  ASSERT_TRUE(names_.insert(name).second && name.find('\'') == std::string::npos)
+      << "for a replay, a scenario needs a name of its own with no apostrophe: " << name;
   std::string prefix = testing::UnitTest::GetInstance()->current_test_info()->name();
-  prefix += ": " + name + " @ ";
+  prefix = "Explorer." + prefix + ": " + name + " @ ";
   if (HasFailure() || has_replayed || (replay && std::string(replay).rfind(prefix, 0) != 0)) return;
   has_replayed = replay != nullptr;
   Report report = replay ? Replay(scenario, replay + prefix.size()) : search();
   PrintTrace(report.trace);
   scenarios_++;
   runs_ += report.runs;
+  if (report.failure.empty() && replay) std::cout << "this schedule does not fail\n";
   if (report.failure.empty()) return;
+  ASSERT_FALSE(report.is_misfit) << "XRT_EXPLORE_REPLAY: " << report.failure;
   ADD_FAILURE() << "found: " << report.failure << "\n"
                 << settings << "XRT_EXPLORE_REPLAY='" << prefix << report.schedule << "'";
 }
@@ -92,12 +108,22 @@ void Explorer::Check(const std::string& name, const Scenario& scenario,
 }  // namespace xrt_verify
 
 int main(int argc, char** argv) {
+  using xrt_verify::replay;
   xrt_verify::ReadEnvironment();
-  if (xrt_verify::replay) GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
+  if (argc > 1) {
+    std::cerr << argv[1] << " is not a flag of googletest. See docs/testing.md for the rest.\n";
+    return 2;
+  }
+  if (replay) GTEST_FLAG_SET(filter, std::string(replay, strcspn(replay, ":")));
   int status = RUN_ALL_TESTS();
-  if (!xrt_verify::replay || xrt_verify::has_replayed) return status;
-  std::cerr << "XRT_EXPLORE_REPLAY names no scenario of the tests that ran. It should read "
-            << "'TEST: SCENARIO @ SCHEDULE', and is '" << xrt_verify::replay << "'\n";
+  if (replay && !xrt_verify::has_replayed) {
+    std::cerr << "FAILED: XRT_EXPLORE_REPLAY names no scenario. It should read "
+              << "'TEST: SCENARIO @ SCHEDULE', and is '" << replay << "'\n";
+    return 1;
+  }
+  std::string filter = GTEST_FLAG_GET(filter);
+  if (filter == "*" || testing::UnitTest::GetInstance()->test_to_run_count() > 0) return status;
+  std::cerr << "FAILED: no test matches " << filter << "\n";
   return 1;
 }

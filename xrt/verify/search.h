@@ -10,6 +10,8 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "xrt/verify/explorer/explorer.h"
 #include "xrt/verify/program.h"
 
@@ -34,6 +36,7 @@ class Explorer : public testing::Test {
   void Check(const std::string& name, const Scenario& scenario,
              const std::function<Report()>& search);
 
+  std::set<std::string> names_;
   int64_t scenarios_ = 0, runs_ = 0;
 };
 

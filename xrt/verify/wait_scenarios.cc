@@ -9,13 +9,13 @@
 namespace xrt_verify {
 namespace {
 
-// Resetting an event is a plain write under its lock, and nothing more.
+// Setting an event that nobody waits for is one atomic load and one plain write, under its lock.
 Scenario ContendForALock(int contenders, int times) {
   return [=] {
     xevent* event = xrtEventCreate(true, true);
     for (int i = 0; i < contenders; i++) {
       Start([=] {
-        for (int time = 0; time < times; time++) xrtEventReset(event);
+        for (int time = 0; time < times; time++) xrtEventSet(event);
       });
     }
     Join();
@@ -31,7 +31,11 @@ TEST_F(Explorer, NoContenderForALockSleepsForEver) {
 }
 
 TEST(LockTimeLimit, IsNeeded) {
-  Report report = Explore([] { RemoveTheLocksTimeLimit(), ContendForALock(2, 1)(); }, 2);
+  Scenario without_limit = [] {
+    RemoveTheLocksTimeLimit();
+    ContendForALock(2, 1)();
+  };
+  Report report = Explore(without_limit, 2);
   EXPECT_EQ(report.failure, "deadlock or lost wake-up: a party sleeps for ever");
 }
 
@@ -50,6 +54,22 @@ TEST_F(Explorer, SettingTheAllocatorAgainstTheFirstAllocations) {
     }
     Join();
     RequireNoLeak();
+  });
+}
+
+TEST_F(Explorer, AnEventReleasesAllItsWaitersOrElseTheOldest) {
+  Exhaust("two waiters", 2, [] {
+    bool manual_reset = Choose(2), is_released[2] = {};
+    xevent* event = xrtEventCreate(manual_reset, false);
+    for (bool& flag : is_released) {
+      Start([&, own = &flag] { *own = xrtEventWait(event) == XWAIT_OK; });
+      AwaitQuiet();
+    }
+    xrtEventSet(event);
+    AwaitQuiet();
+    Require(is_released[0] && is_released[1] == manual_reset, "a set released the wrong waiters");
+    xrtEventSet(event);
+    Join();
   });
 }
 
@@ -165,12 +185,32 @@ TEST_F(Explorer, WhoeverSeesACancellationSeesWhatCameBeforeIt) {
     xcancelwatch* watch = xrtCancelWatch(
         child, [](void*) {}, nullptr);
     Note note;
-    Start([&] { note.Write(), xrtCancelRequest(root); });
+    Start([&] {
+      note.Write();
+      xrtCancelRequest(root);
+    });
     int look = Choose(3);
     if (look == 0 && xrtCancelRequested(child)) note.Read();
     if (look == 1 && xrtCancelTriggered(watch)) note.Read();
     if (look == 2 && xrtCancelRequested(xrtCancelChild(child))) note.Read();
     Join();
+  });
+}
+
+TEST_F(Explorer, WhoeverFindsAWaitCancelledSeesTheTokenCancelled) {
+  Exhaust("cancelled wait", 2, [] {
+    xcancel* token = xrtCancelCreate();
+    xchannel* channel = xrtChannelCreate(0);
+    Start([=] {
+      void* out;
+      xrtChannelRecvCancel(channel, &out, token);
+    });
+    AwaitQuiet();
+    Start([=] { xrtCancelRequest(token); });
+    Start([=] {
+      Require(xrtChannelTrySend(channel, nullptr) == XCHANNEL_OK || xrtCancelRequested(token),
+              "the wait had ended for no reason");
+    });
   });
 }
 
@@ -187,7 +227,8 @@ TEST_F(Explorer, ATreeIsCancelledAtOneInstantForAllThreads) {
     });
     Start([&] {
       int64_t start = Stamp();
-      Require(xrtCancelRequested(tokens[1 - first]) || start < seen_by, "a token was behind");
+      Require(xrtCancelRequested(tokens[1 - first]) || start < seen_by || !AgreesWithTime(),
+              "a token was behind");
     });
     Join();
   });

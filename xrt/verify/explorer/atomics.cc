@@ -2,10 +2,16 @@
 //
 //  * Coherence. It is no earlier than that of any access to the object that happens before it.
 //  * Atomicity. No store comes between an update and the store that it has read.
-//  * The seq_cst operations and fences still fit in one total order. It agrees with happens-before.
-//    And where a store B is later than an access A in their object's coherence order, it has A and
-//    the fences before A in front of B and the fences after B. For a load B, that holds only
-//    between the fences.
+//  * The seq_cst operations and fences still fit in one total order.
+//
+// That order agrees with happens-before. And for two accesses to one object, of which A is before B
+// in the coherence order, it has these edges:
+//
+//   If B stores:  A -> B, where the seq_cst fences that happen before A may stand for A, and those
+//                 that happen after B may stand for B.
+//   If B loads:   the fences that happen before A -> the fences that happen after B.
+//
+// This is the relation psc of RC11 (Lahav and others, 2017), with all of happens-before in its scb.
 
 #include "xrt/verify/explorer/atomics.h"
 
@@ -20,9 +26,8 @@ namespace {
 
 struct PartyState {
   VectorClock clock;
-  VectorClock read;          // What its loads have found released, for an acquire fence.
-  VectorClock fenced;        // Its clock at its last release fence, for its stores.
-  VectorClock in_real_time;  // See OrderByRealTime().
+  VectorClock read;    // What its loads have found released, for an acquire fence.
+  VectorClock fenced;  // Its clock at its last release fence, for its stores.
 };
 
 struct Slot {
@@ -36,7 +41,7 @@ constexpr size_t kSlots = 1 << 10;
 bool allows_stale_places = true;
 PartyState states[kMaxParties];
 TotalOrder total_order;
-VectorClock finished_in_real_time;
+bool agrees_with_time;
 Slot slots[kSlots];  // A hash table.
 std::vector<Slot*> used_slots;
 
@@ -106,12 +111,14 @@ class Placement {
     PartyState& self = states[running];
     self.clock = clock_;
     if (reads_) self.read.Merge(object_.stores[place_].released);
-    CheckAtomicAccess(operation_.address, operation_.size, stores_);
+    CheckAtomicAccess(operation_.address, operation_.size, stores_, operation_.caller);
 
     if (IsSeqCst()) total_order.Append(Now(), Predecessors());
     if (is_stale) {
-      ForEachConstraintOnThePast(
-          [](VectorClock earlier, Moment later) { total_order.PutBefore(earlier, later); });
+      ForEachConstraintOnThePast([](VectorClock earlier, Moment later) {
+        total_order.PutBefore(earlier, later);
+        agrees_with_time = false;
+      });
     }
     Access access = AsAccess();
 
@@ -124,7 +131,7 @@ class Placement {
 
  private:
   bool IsSeqCst() const { return order_ == __ATOMIC_SEQ_CST; }
-  bool IsBefore(const Access& access) const { return access.store_number() > place_; }
+  bool Precedes(const Access& access) const { return access.store_number() > place_; }
 
   Access AsAccess() const {
     VectorClock fences = total_order.FencesIn(clock_), with_fences = fences;
@@ -135,10 +142,9 @@ class Placement {
   // What a seq_cst operation here follows in the total order.
   VectorClock Predecessors() const {
     VectorClock earlier = clock_;
-    earlier.Merge(states[running].in_real_time);
     if (!stores_) return earlier;
     for (const Access& access : object_.accesses) {
-      if (!IsBefore(access)) earlier.Merge(access.with_fences);
+      if (!Precedes(access)) earlier.Merge(access.with_fences);
     }
     return earlier;
   }
@@ -148,7 +154,7 @@ class Placement {
   void ForEachConstraintOnThePast(Function put_before) const {
     Access self = AsAccess();
     for (const Access& access : object_.accesses) {
-      if (!IsBefore(access)) continue;
+      if (!Precedes(access)) continue;
       VectorClock earlier = access.stores() ? self.with_fences : self.fences;
       if (earlier == VectorClock()) continue;
       if (access.stores() && access.is_seq_cst) put_before(earlier, access.moment);
@@ -167,7 +173,7 @@ class Placement {
     if (reads_) store.released.Merge(previous.released);  // It continues the release sequence.
     object_.stores.insert(object_.stores.begin() + place_ + 1, store);
     if (is_stale) {
-      for (Access& access : object_.accesses) access.rank += IsBefore(access) ? 2 : 0;
+      for (Access& access : object_.accesses) access.rank += Precedes(access) ? 2 : 0;
     } else {
       static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
       memcpy(const_cast<void*>(operation_.address), &store.value, operation_.size);
@@ -210,7 +216,6 @@ int ChoosePlace(const Operation& operation, Object* object) {
 // What a seq_cst fence follows in the total order, given all that happens before it.
 VectorClock PredecessorsOfFence(const PartyState& self) {
   VectorClock earlier = self.clock;
-  earlier.Merge(self.in_real_time);
   for (const Slot* slot : used_slots) {
     for (const Access& known : slot->object.accesses) {
       if (!self.clock.Includes(known.moment)) continue;
@@ -250,11 +255,7 @@ void PublishToKernel(const volatile void* word) {
   }
 }
 
-void OrderByRealTime() {
-  finished_in_real_time.Merge(VectorClock(Now()));
-  states[running].in_real_time = finished_in_real_time;
-  AdvanceTime(running);
-}
+bool AgreesWithTime() { return agrees_with_time; }
 
 uint64_t Newest(const volatile void* address, size_t size) {
   if (size == 1) return *static_cast<const volatile uint8_t*>(address);
@@ -274,9 +275,9 @@ void ResetAtomics() {
   for (Slot* slot : used_slots) slot->address = nullptr;
   used_slots.clear();
   total_order.Clear();
-  finished_in_real_time = {};
+  agrees_with_time = true;
   for (int party = 0; party < kMaxParties; party++) {
-    states[party] = {VectorClock({party, 1}), {}, {}, {}};
+    states[party] = {VectorClock({party, 1}), {}, {}};
   }
 }
 

@@ -26,7 +26,8 @@ struct Operation {
   uint64_t (*combine)(uint64_t old, uint64_t operand) = nullptr;
   uint64_t expected = 0;  // These two are for kCompareAndSwap.
   int failure_order = __ATOMIC_RELAXED;
-  bool is_in_kernel = false;  // A futex's comparison: see PublishToKernel().
+  bool is_in_kernel = false;     // A futex's comparison: see PublishToKernel().
+  const void* caller = nullptr;  // As in a Step.
 };
 
 struct Outcome {
@@ -43,10 +44,6 @@ void Fence(int order);
 // A futex's wake and a later comparison of that word are ordered by a lock in the kernel. So from
 // now on a comparison sees what the waker has seen of the word. Nothing else is ordered by it.
 void PublishToKernel(const volatile void* word);
-
-// What this party has done so far comes before what any party does after its own next call of this,
-// in the total order of seq_cst operations. That orders no other memory.
-void OrderByRealTime();
 
 // The value of the last store.
 uint64_t Newest(const volatile void* address, size_t size);

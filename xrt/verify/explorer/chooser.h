@@ -63,7 +63,8 @@ class Chooser {
     return !path_.empty();
   }
 
-  static constexpr const char* kMisfit = "the schedule does not fit this scenario and this build";
+  static constexpr const char* kMisfit =
+      "the schedule does not fit: it needs the same sources, compiler and XRT_EXPLORE_SEQUENTIAL";
 
  private:
   struct Choice {

@@ -15,6 +15,7 @@
 #include "xrt/verify/explorer/memory.h"
 #include "xrt/verify/explorer/parties.h"
 #include "xrt/verify/explorer/shim.h"
+#include "xrt/wait/wait.h"
 
 namespace xrt_verify {
 
@@ -122,8 +123,8 @@ void Schedule(bool reads_clock) {
     }
     int next = options[chooser.Choose(count, free)];
     if (next != kTick) return SwitchTo(next);
-    tick_stamp = ++stamp;
-    if (IsTracing()) RecordStep("the clock ticks");
+    tick_stamp = Stamp();
+    if (IsTracing()) RecordStep({running, "sees the clock tick"});
   }
 }
 
@@ -185,12 +186,14 @@ Report Replay(const Scenario& scenario, const std::string& schedule) {
   chooser = Chooser();
   if (!chooser.Parse(schedule)) {
     report.failure = "a schedule is numbers with a dot between each two";
+    report.is_misfit = true;
     return report;
   }
   trace = &report.trace;
   RunOnce(scenario, &report);
   trace = nullptr;
   if (report.failure.empty() && !chooser.IsAtEnd()) report.failure = Chooser::kMisfit;
+  report.is_misfit = report.failure == Chooser::kMisfit;
   return report;
 }
 
@@ -211,9 +214,7 @@ void Start(std::function<void()> body) {
 void AwaitQuiet() {
   parties[0].state = Party::kAwaitingQuiet;
   Schedule(false);
-  for (int i = 1; i < party_count; i++) {
-    if (parties[i].state == Party::kEnded) Order(i, 0);
-  }
+  for (int i = 1; i < party_count; i++) Order(i, 0);
 }
 
 void Join() {
@@ -233,10 +234,7 @@ int Choose(int count) { return chooser.Choose(count, count); }
 
 void Seed(uint64_t value) { seed = value; }
 
-int64_t Stamp() {
-  OrderByRealTime();
-  return ++stamp;
-}
+int64_t Stamp() { return ++stamp; }
 
 int64_t TickStamp() { return tick_stamp; }
 
@@ -253,6 +251,8 @@ void MaybePreempt() {
 }
 
 void Block(const std::function<bool()>& is_over, int64_t deadline) {
+  Require(deadline <= kDeadline || deadline == XRT_DEADLINE_NEVER,
+          "the scenario waits for a time that never comes: use kDeadline");
   Party& self = parties[running];
   self.state = Party::kBlocked;
   self.is_over = &is_over;
@@ -271,9 +271,7 @@ bool IsInAssertion() { return assertions_open != 0; }
 
 bool IsTracing() { return trace != nullptr; }
 
-void RecordStep(const std::string& text, const void* caller) {
-  trace->push_back({running, text, caller});
-}
+void RecordStep(Step step) { trace->push_back(std::move(step)); }
 
 bool IsAmongThreadLocals(uintptr_t address) {
   return address - reinterpret_cast<uintptr_t>(kThreadLocals.begin) < kThreadLocals.size;

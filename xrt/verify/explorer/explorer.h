@@ -29,7 +29,7 @@ using Scenario = std::function<void()>;
 struct Step {
   int party;
   std::string text;
-  const void* caller;  // A return address in the library, or null.
+  const void* caller = nullptr;  // A return address in the library, or null.
 };
 
 struct Report {
@@ -37,6 +37,7 @@ struct Report {
   std::string failure;      // Empty if every run was good.
   std::string schedule;     // Of the run that failed.
   std::vector<Step> trace;  // Of a replay.
+  bool is_misfit = false;   // The failure is that of the schedule given to a replay.
 };
 
 // Every schedule with at most so many *deviations* from the plainest run. One is a preemption, a
@@ -56,7 +57,8 @@ void ForbidStalePlaces();
 
 void Start(std::function<void()> body);
 
-// Returns once no other party can run: each has ended, or sleeps without a deadline.
+// Returns once no other party can run: each has ended, or sleeps without a deadline. All that they
+// have done then happens before what the caller does.
 void AwaitQuiet();
 
 // The same, but a party that has not ended is a deadlock.
@@ -75,10 +77,12 @@ int Choose(int count);
 // Seeds the random numbers of the parties that start from now on.
 void Seed(uint64_t value);
 
-// Counts events, so that they can be put in order. If one party takes a stamp and then another
-// does, what the first did before comes first in the total order of seq_cst operations. It does not
-// happen before, so any weaker load may still miss it.
+// Counts events, so that they can be put in order. It orders no memory.
 int64_t Stamp();
+
+// Whether the seq_cst operations so far may have their total order in the order in which they ran.
+// C11 knows no time, and does not ask for that. A check that compares two parties' stamps does.
+bool AgreesWithTime();
 
 // The stamp of the first time that the party has slept since it last asked, or 0. Waiting for a
 // lock does not count.

@@ -53,7 +53,7 @@ TEST(Replay, TracesEachAtomicOperation) {
   Report report = Replay(MissAStoreThatHasRun, Explore(MissAStoreThatHasRun, 1).schedule);
   ASSERT_EQ(report.trace.size(), 2U);
   EXPECT_EQ(report.trace[0].party, 1);
-  EXPECT_EQ(report.trace[0].text.rfind("store", 0), 0U);
+  EXPECT_EQ(report.trace[0].text.rfind("release store", 0), 0U);
   EXPECT_EQ(report.trace[1].party, 2);
   EXPECT_NE(report.trace[1].text.find("STALE"), std::string::npos);
 }

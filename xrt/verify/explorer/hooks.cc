@@ -10,21 +10,26 @@
 namespace xrt_verify {
 namespace {
 
-void Trace(const Operation& operation, const Outcome& outcome, const void* caller) {
-  const char* kinds[] = {"load", "store", "update", "swap"};
+void Trace(const Operation& operation, const Outcome& outcome) {
+  const char* kinds[] = {"load", "store", "update", "compare-and-swap"};
+  const char* orders[] = {"relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"};
+  bool fails = operation.kind == Operation::kCompareAndSwap && outcome.before != operation.expected;
   char text[128];
-  snprintf(text, sizeof text, "%s %p: %#jx -> %#jx%s", kinds[operation.kind], operation.address,
-           uintmax_t{outcome.before}, uintmax_t{outcome.after}, outcome.is_stale ? ", STALE" : "");
-  RecordStep(text, caller);
+  snprintf(text, sizeof text, "%s %s%s %p: %#jx -> %#jx%s",
+           orders[fails ? operation.failure_order : operation.order], fails ? "failed " : "",
+           kinds[operation.kind], operation.address, uintmax_t{outcome.before},
+           uintmax_t{outcome.after}, outcome.is_stale ? ", STALE" : "");
+  RecordStep({running, text, operation.caller});
 }
 
 // Returns the value that was read.
-uint64_t Run(const Operation& operation, const void* caller) {
+uint64_t Run(Operation operation, const void* caller) {
+  operation.caller = caller;
   // A build without assertions lacks their loads, so those must not order anything.
   if (IsInAssertion()) return Newest(operation.address, operation.size);
   MaybePreempt();
   Outcome outcome = Perform(operation);
-  if (IsTracing()) Trace(operation, outcome, caller);
+  if (IsTracing()) Trace(operation, outcome);
   return outcome.before;
 }
 
@@ -35,6 +40,8 @@ uint64_t Combine(uint64_t old, uint64_t operand) {
 
 }  // namespace
 
+#define CALLER __builtin_return_address(0)
+
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the compilers' names.
 extern "C" {
 
@@ -43,13 +50,13 @@ extern "C" {
 char xrt_verify_single_threaded = 0;  // The parties stand for threads.
 
 void* xrt_verify_memmove(void* to, const void* from, size_t size) {
-  CheckPlainAccess(from, size, false);
-  CheckPlainAccess(to, size, true);
+  CheckPlainAccess(from, size, false, CALLER);
+  CheckPlainAccess(to, size, true, CALLER);
   return memmove(to, from, size);
 }
 
 void* xrt_verify_memset(void* to, int byte, size_t size) {
-  CheckPlainAccess(to, size, true);
+  CheckPlainAccess(to, size, true, CALLER);
   return memset(to, byte, size);
 }
 
@@ -60,14 +67,22 @@ void* __tsan_memmove(void* to, const void* from, size_t size) {
   return xrt_verify_memmove(to, from, size);
 }
 void* __tsan_memset(void* to, int byte, size_t size) { return xrt_verify_memset(to, byte, size); }
-void __tsan_read_range(void* address, size_t size) { CheckPlainAccess(address, size, false); }
-void __tsan_write_range(void* address, size_t size) { CheckPlainAccess(address, size, true); }
+void __tsan_read_range(void* address, size_t size) {
+  CheckPlainAccess(address, size, false, CALLER);
+}
+void __tsan_write_range(void* address, size_t size) {
+  CheckPlainAccess(address, size, true, CALLER);
+}
 
-#define PLAIN_HOOKS(size)                                                                     \
-  void __tsan_read##size(void* address) { CheckPlainAccess(address, size, false); }           \
-  void __tsan_write##size(void* address) { CheckPlainAccess(address, size, true); }           \
-  void __tsan_unaligned_read##size(void* address) { CheckPlainAccess(address, size, false); } \
-  void __tsan_unaligned_write##size(void* address) { CheckPlainAccess(address, size, true); }
+#define PLAIN_HOOKS(size)                                                                   \
+  void __tsan_read##size(void* address) { CheckPlainAccess(address, size, false, CALLER); } \
+  void __tsan_write##size(void* address) { CheckPlainAccess(address, size, true, CALLER); } \
+  void __tsan_unaligned_read##size(void* address) {                                         \
+    CheckPlainAccess(address, size, false, CALLER);                                         \
+  }                                                                                         \
+  void __tsan_unaligned_write##size(void* address) {                                        \
+    CheckPlainAccess(address, size, true, CALLER);                                          \
+  }
 
 PLAIN_HOOKS(1)
 PLAIN_HOOKS(2)
@@ -75,8 +90,7 @@ PLAIN_HOOKS(4)
 PLAIN_HOOKS(8)
 PLAIN_HOOKS(16)
 
-#define RUN(T, kind, ...) \
-  T(Run({Operation::kind, object, sizeof(T), __VA_ARGS__}, __builtin_return_address(0)))
+#define RUN(T, kind, ...) T(Run({Operation::kind, object, sizeof(T), __VA_ARGS__}, CALLER))
 
 #define UPDATE_HOOK(bits, T, name, kind, combine)                            \
   T __tsan_atomic##bits##_##name(volatile T* object, T operand, int order) { \

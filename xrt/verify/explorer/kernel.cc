@@ -30,9 +30,8 @@ bool FindsUnchanged(void* word, uint32_t expected) {
   if (outcome.before != expected) return false;
   bool is_spurious = MayDeviate() && ChooseDeviation(2);
   if (IsTracing()) {
-    RecordStep(is_spurious        ? "wakes for no reason"
-               : outcome.is_stale ? "sleeps, on a STALE value"
-                                  : "sleeps");
+    const char* sleeps = outcome.is_stale ? "sleeps, on a STALE value" : "sleeps";
+    RecordStep({running, is_spurious ? "wakes for no reason" : sleeps});
   }
   return !is_spurious;
 }
@@ -46,6 +45,7 @@ bool Sleep(const void* word, int64_t deadline, Function gives_up) {
   Block([&] { return !self.word || gives_up(); }, deadline);
   bool was_woken = !self.word;
   self.word = nullptr;
+  if (!was_woken && IsTracing()) RecordStep({running, "has slept until its time limit"});
   return was_woken;
 }
 
@@ -60,17 +60,21 @@ const Access* LastAccess(const Object& object, Moment by, bool stores) {
   return nullptr;
 }
 
-// The one race that the time limit on a lock's sleep is for: the contender has set the mark, and
-// the holder that it saw has since released with a plain store, after a load that missed the mark.
+// The one race that the time limit on a lock's sleep is for: see the table in lock.c.
 bool ReleaseMissedMark(int contender, const Object& state, const Object& mark) {
+  // The contender has set the mark, and the kernel has found the lock held.
   Moment now = {contender, ClockOf(contender)[contender]};
   const Access* marking = LastAccess(mark, now, true);
-  auto seen = state.stores.begin() + LastAccess(state, now, false)->store_number();
-  auto release = std::find_if(seen, state.stores.end(),
-                              [&](const Store& store) { return store.value != seen->value; });
+  auto held = state.stores.begin() + LastAccess(state, now, false)->store_number();
+
+  // That holder has since stored the state, and woken nobody.
+  auto release = std::find_if(held, state.stores.end(),
+                              [&](const Store& store) { return store.value != held->value; });
   if (!marking || release == state.stores.end() || release->is_update) return false;
-  const Access* look = LastAccess(mark, release->moment, false);
-  return look && look->rank < marking->rank;
+
+  // Its load missed the mark, and nothing but its own store of that word came after the load.
+  const Access* load = LastAccess(mark, release->moment, false);
+  return load && load->rank < marking->rank && load->moment.time + 2 == release->moment.time;
 }
 
 }  // namespace
@@ -117,7 +121,7 @@ extern "C" void xrt_verify_wake(const void* word, int count) {
     if (found == 0) return;
     int woken = candidates[count < found ? Choose(found) : 0];
     sleepers[woken].word = nullptr;
-    if (IsTracing()) RecordStep("wakes party " + std::to_string(woken));
+    if (IsTracing()) RecordStep({running, "wakes party " + std::to_string(woken)});
   }
 }
 

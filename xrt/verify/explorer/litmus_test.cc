@@ -129,7 +129,10 @@ TEST(MessagePassing, PlainDataRacesUnlessTheFlagSynchronizes) {
                        [&] {
                          if (litmus_load(&y, o[2])) litmus_fence(o[3]), data.Read();
                        }};
-    EXPECT_EQ(RunAll(threads, [] {}).failure, synchronizes ? "" : "data race");
+    EXPECT_EQ(RunAll(threads, [] {}).failure,
+              synchronizes
+                  ? ""
+                  : "data race: party 1's plain write does not happen before party 2's plain read");
   });
 }
 
@@ -248,15 +251,16 @@ TEST(LoadBuffering, IsNeverFound) {
                  2, {1, 1}, false);
 }
 
-// ---- Stamps, which the check of histories relies on.
+// ---- Time, which the check of histories relies on.
 
-TEST(Stamps, PutSeqCstOperationsInOrderAndNoOthers) {
+TEST(Time, IsContradictedOnlyByASeqCstLoadThatMissesASeqCstStore) {
   ForEach({kStores, kLoads}, [](const Orders& o) {
     int64_t end = 0, start = 0;
     std::set<Outcome> outcomes = Outcomes({[&] { litmus_store(&x, 1, o[0]), end = Stamp(); },
                                            [&] { start = Stamp(), r[0] = litmus_load(&x, o[1]); }},
-                                          [&] { r[1] = end < start; });
-    EXPECT_EQ(outcomes.count({0, 1}), AllSeqCst(o) ? 0U : 1U);
+                                          [&] { r[1] = end < start, r[2] = AgreesWithTime(); });
+    EXPECT_EQ(outcomes.count({0, 1, 0}), AllSeqCst(o) ? 1U : 0U);
+    EXPECT_EQ(outcomes.count({0, 1, 1}), AllSeqCst(o) ? 0U : 1U);
   });
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <tuple>
 #include <vector>
 
 #include "xrt/verify/explorer/atomics.h"
@@ -44,6 +46,7 @@ Word words[kWords];
 size_t words_used;
 uint32_t run;
 std::vector<Visit> visits;
+bool is_tracing;
 
 // Blocks are never reused within a run. Each begins with a granule that holds its size.
 alignas(64) char heap[kHeapSize];
@@ -66,6 +69,25 @@ Word* Find(uintptr_t address, bool add) {
   }
 }
 
+// For a replay: where each use of a word was made.
+using UseKey = std::tuple<uintptr_t, int, Time, int, bool>;
+std::map<UseKey, const void*> callers;
+
+const void*& CallerOf(const Word& word, Use use) {
+  return callers[{word.address, int{use.party}, use.time, use.bytes, bool{use.writes}}];
+}
+
+[[noreturn]] void FailForRace(const Word& word, Use earlier, Use later) {
+  auto describe = [&](Use use, const char* when) {
+    std::string text =
+        std::string(use.atomic ? "atomic " : "plain ") + (use.writes ? "write" : "read");
+    if (is_tracing) RecordStep({use.party, "RACES, by " + (when + text), CallerOf(word, use)});
+    return "party " + std::to_string(use.party) + "'s " + text;
+  };
+  std::string first = describe(earlier, "an earlier ");
+  Fail("data race: " + first + " does not happen before " + describe(later, "this "));
+}
+
 void Record(Word* word, Use use, const VectorClock& clock) {
   int kept = 0;
   for (int i = 0; i < word->count; i++) {
@@ -73,7 +95,7 @@ void Record(Word* word, Use use, const VectorClock& clock) {
     bool ordered = clock.Includes({old.party, old.time});
     if (!ordered && (old.bytes & use.bytes) && (old.writes || use.writes) &&
         !(old.atomic && use.atomic)) {
-      Fail("data race");
+      FailForRace(*word, old, use);
     }
     bool superseded = ordered && !(old.bytes & ~use.bytes) && use.writes >= old.writes &&
                       use.atomic <= old.atomic;
@@ -90,7 +112,8 @@ bool IsThreadLocal(uintptr_t address) {
 }
 
 // Without `add`, the access is checked against the known words but leaves no new ones.
-void Touch(const volatile void* pointer, size_t size, bool writes, bool atomic, bool add) {
+void Touch(const volatile void* pointer, size_t size, bool writes, bool atomic, bool add,
+           const void* caller) {
   auto address = reinterpret_cast<uintptr_t>(pointer);
   if (running < 0 || size == 0 || IsThreadLocal(address)) return;
   uintptr_t in_heap = address - reinterpret_cast<uintptr_t>(heap);
@@ -107,8 +130,10 @@ void Touch(const volatile void* pointer, size_t size, bool writes, bool atomic, 
        address = (address | 7) + 1) {
     uint8_t bytes = ((1U << std::min<uintptr_t>(end - address, 8)) - 1) << address % 8;
     Word* word = Find(address & ~uintptr_t{7}, add);
-    if (word)
-      Record(word, {now.time, bytes, static_cast<uint8_t>(now.party), writes, atomic}, clock);
+    if (!word) continue;
+    Use use = {now.time, bytes, static_cast<uint8_t>(now.party), writes, atomic};
+    if (is_tracing) CallerOf(*word, use) = caller;
+    Record(word, use, clock);
   }
 }
 
@@ -125,8 +150,8 @@ void* Allocate(size_t size) {
   return block;
 }
 
-void Free(void* block) {
-  Touch(block, SizeOf(block), true, false, false);
+void Free(void* block, const void* caller) {
+  Touch(block, SizeOf(block), true, false, false, caller);
   std::fill_n(&freed[(static_cast<char*>(block) - heap) / kGranule],
               (SizeOf(block) + kGranule - 1) / kGranule, true);
   live_blocks--;
@@ -141,14 +166,16 @@ void ResetMemory() {
   words_used = heap_used = 0;
   live_blocks = maps_used = 0;
   visits.clear();
+  callers.clear();
+  is_tracing = IsTracing();
 }
 
-void CheckPlainAccess(const void* address, size_t size, bool writes) {
-  Touch(address, size, writes, false, true);
+void CheckPlainAccess(const void* address, size_t size, bool writes, const void* caller) {
+  Touch(address, size, writes, false, true, caller);
 }
 
-void CheckAtomicAccess(const volatile void* address, size_t size, bool writes) {
-  Touch(address, size, writes, true, true);
+void CheckAtomicAccess(const volatile void* address, size_t size, bool writes, const void* caller) {
+  Touch(address, size, writes, true, true, caller);
 }
 
 void CheckFramesUnused(const void* below) {
@@ -161,19 +188,19 @@ void CheckFramesUnused(const void* below) {
 
 void RequireNoLeak() { Require(live_blocks == 0, "a block was not freed"); }
 
-void Note::Write() { CheckPlainAccess(this, sizeof *this, true); }
+void Note::Write() { CheckPlainAccess(this, sizeof *this, true, nullptr); }
 
-void Note::Read() const { CheckPlainAccess(this, sizeof *this, false); }
+void Note::Read() const { CheckPlainAccess(this, sizeof *this, false, nullptr); }
 
 extern "C" void* xrt_verify_realloc(void* block, size_t size) {
   void* resized = Allocate(size);
   if (!block) return resized;
   memcpy(resized, block, std::min(size, SizeOf(block)));
-  Free(block);
+  Free(block, __builtin_return_address(0));
   return resized;
 }
 
-extern "C" void xrt_verify_free(void* block) { Free(block); }
+extern "C" void xrt_verify_free(void* block) { Free(block, __builtin_return_address(0)); }
 
 extern "C" char* xrt_verify_map(size_t size) {
   Require(size <= kMapSize && maps_used < kMaps, "the scenario maps too many stacks");

@@ -9,8 +9,9 @@
 
 namespace xrt_verify {
 
-void CheckPlainAccess(const void* address, size_t size, bool writes);
-void CheckAtomicAccess(const volatile void* address, size_t size, bool writes);
+// `caller` is as in a Step.
+void CheckPlainAccess(const void* address, size_t size, bool writes, const void* caller);
+void CheckAtomicAccess(const volatile void* address, size_t size, bool writes, const void* caller);
 
 // Fails unless all that others have done to the running party's stack below `below` is over.
 void CheckFramesUnused(const void* below);

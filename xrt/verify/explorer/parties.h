@@ -3,8 +3,6 @@
 #ifndef XRT_VERIFY_EXPLORER_PARTIES_H_
 #define XRT_VERIFY_EXPLORER_PARTIES_H_
 
-#include <string>
-
 #include "xrt/verify/explorer/explorer.h"
 
 namespace xrt_verify {
@@ -27,9 +25,9 @@ int ChooseDeviation(int count);
 
 bool IsInAssertion();
 
-// A replay keeps a trace. `caller` is a return address in the library, or null.
+// A replay keeps a trace.
 bool IsTracing();
-void RecordStep(const std::string& text, const void* caller = nullptr);
+void RecordStep(Step step);
 
 bool IsAmongThreadLocals(uintptr_t address);
 

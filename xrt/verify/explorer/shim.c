@@ -1,10 +1,12 @@
-// The explorer's back end for the library's futex.h, clock.h, pages.h, cxx_runtime.h and backoff.h.
+// The explorer's back end for the library's futex.h, clock.h, pages.h, cxx_runtime.h, backoff.h and
+// last_touch.h.
 
 #include "xrt/verify/explorer/shim.h"
 
 #include "xrt/platform/internal/clock.h"
 #include "xrt/platform/internal/cxx_runtime.h"
 #include "xrt/platform/internal/pages.h"
+#include "xrt/wait/internal/last_touch.h"
 #include "xrt/wait/internal/self.h"
 
 xrt_exceptions* __cxa_get_globals(void);  // NOLINT(bugprone-reserved-identifier): the C++ ABI's.
@@ -21,7 +23,7 @@ bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
   return xrt_verify_sleep((void*)word, expected, deadline);
 }
 
-// With the back-off replaced, only a contender for a lock calls this.
+// With last_touch.c replaced, only a contender for a lock calls this.
 void xrt_futex_wait_briefly(xrt_futex* word, uint32_t expected) {
   const xrt_lock* lock = container_of(word, xrt_lock, state);
   xrt_verify_sleep_on_lock((void*)word, expected, (const void*)&lock->version_copy);
@@ -39,7 +41,7 @@ bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style) {
   return backoff->quick_checks++ == 0;
 }
 
-void xrt_backoff_until_changed(xrt_futex* word, uint32_t value) {
+void xrt_wait_for_last_touch(xrt_futex* word, uint32_t value) {
   xrt_verify_sleep_until_changed((const void*)word, value);
 }
 

@@ -152,7 +152,10 @@ size_t PlayRound(uint64_t seed) {
   Gate gate(&round, sent.size(), senders.size() + receivers.size());
   for (std::vector<Worker>* side : {&senders, &receivers}) {
     for (Worker& worker : *side) {
-      round.AddParty([&](Round::Party& self) { worker.Run(self, gate.token()), gate.Pass(self); });
+      round.AddParty([&](Round::Party& self) {
+        worker.Run(self, gate.token());
+        gate.Pass(self);
+      });
     }
   }
   round.Start();

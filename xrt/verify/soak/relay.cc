@@ -40,7 +40,10 @@ void Destroy(Party& self, xchannel* channel) {
 
 Hop BySend(xchannel* channel) {
   return {[=](Party& giver) { Send(giver, channel); },
-          [=](Party& taker) { Receive(taker, channel, XWAIT_OK), Destroy(taker, channel); }};
+          [=](Party& taker) {
+            Receive(taker, channel, XWAIT_OK);
+            Destroy(taker, channel);
+          }};
 }
 
 // The taker's send finds the channel full.
@@ -48,17 +51,29 @@ Hop ByReceive(xchannel* channel) {
   while (xrtChannelTrySend(channel, nullptr) == XCHANNEL_OK) {
   }
   return {[=](Party& giver) { Receive(giver, channel, XWAIT_OK); },
-          [=](Party& taker) { Send(taker, channel), Destroy(taker, channel); }};
+          [=](Party& taker) {
+            Send(taker, channel);
+            Destroy(taker, channel);
+          }};
 }
 
 Hop ByClose(xchannel* channel) {
-  return {[=](Party& giver) { giver.Begin("a close"), xrtChannelClose(channel); },
-          [=](Party& taker) { Receive(taker, channel, XWAIT_CLOSED), Destroy(taker, channel); }};
+  return {[=](Party& giver) {
+            giver.Begin("a close");
+            xrtChannelClose(channel);
+          },
+          [=](Party& taker) {
+            Receive(taker, channel, XWAIT_CLOSED);
+            Destroy(taker, channel);
+          }};
 }
 
 // For a thread.
 Hop ByEvent(xevent* event) {
-  return {[=](Party& giver) { giver.Begin("the setting of an event"), xrtEventSet(event); },
+  return {[=](Party& giver) {
+            giver.Begin("the setting of an event");
+            xrtEventSet(event);
+          },
           [=](Party& taker) {
             taker.Begin("a wait for an event");
             EXPECT_EQ(xrtEventWait(event), XWAIT_OK);
@@ -84,7 +99,10 @@ Hop ByWake(const Party* parked, bool by_post) {
 class SilentPipe {
  public:
   SilentPipe() { EXPECT_EQ(pipe(ends_), 0); }
-  ~SilentPipe() { close(ends_[0]), close(ends_[1]); }
+  ~SilentPipe() {
+    close(ends_[0]);
+    close(ends_[1]);
+  }
   int fd() const { return ends_[0]; }
 
  private:
@@ -112,8 +130,14 @@ void WaitForCancellation(Party& self, xcancel* token) {
 }
 
 Hop ByCancellation(xcancel* token) {
-  return {[=](Party& giver) { giver.Begin("a cancellation"), xrtCancelRequest(token); },
-          [=](Party& taker) { WaitForCancellation(taker, token), xrtCancelDestroy(token); }};
+  return {[=](Party& giver) {
+            giver.Begin("a cancellation");
+            xrtCancelRequest(token);
+          },
+          [=](Party& taker) {
+            WaitForCancellation(taker, token);
+            xrtCancelDestroy(token);
+          }};
 }
 
 Hop AnyHop(Round* round, const Party* taker) {
