@@ -150,7 +150,9 @@ def explore(extra: int) -> str | None:
                 shard.kill()
             log = run.result()[0]
             # The explorer must name the bug: a crash does not count.
-            finding = re.search(r"^found: (.*?):?$.*?REPLAY='([\w.]+)", log, re.MULTILINE | re.DOTALL)
+            finding = re.search(
+                r"^found: (.*?):?$.*?REPLAY='([\w.]+)", log, re.MULTILINE | re.DOTALL
+            )
             if not finding:
                 sys.exit(f"{log}\nthe explorer failed without a finding")
             return f"{finding[1]}, in {finding[2]}"

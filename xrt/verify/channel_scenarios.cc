@@ -121,25 +121,37 @@ TEST_F(Explorer, CallsOnTwoChannelsHaveOneOrder) {
 
 // A sender that finds the select won elsewhere comes after the winner, and after its earlier calls.
 TEST_F(Explorer, WhoeverLosesASelectComesAfterItsWinner) {
-  Exhaust("loser", 3, [] {
+  Exhaust("loser", 2, [] {
     xchannel *first = xrtChannelCreate(0), *second = xrtChannelCreate(0);
-    xchannel* earlier = xrtChannelCreate(1);
-    Start([=] {
-      void* out;
-      xchannelcase cases[] = {xrtChannelCaseRecv(first, &out), xrtChannelCaseRecv(second, &out)};
-      xrtChannelSelect(cases, 2);
+    xchannel *earlier = xrtChannelCreate(1), *decoy = xrtChannelCreate(0);
+    xcancel* token = xrtCancelCreate();
+    void* out[2];
+    Start([&, in_coroutine = Choose(2)] {
+      xchannelcase cases[] = {xrtChannelCaseRecv(first, out), xrtChannelCaseRecv(second, out)};
+      Quietly([&] {
+        if (in_coroutine) return InCoroutine(nullptr, [&] { xrtChannelSelectAwait(cases, 2); });
+        xrtChannelSelect(cases, 2);
+      });
     });
     AwaitQuiet();
+    // A select that tries a lost node on the decoy first goes on to drop the others unclaimed.
+    bool by_select = Choose(2);
+    if (by_select) Start([&] { Quietly([&] { xrtChannelRecvCancel(decoy, &out[1], token); }); });
+    AwaitQuiet();
+    Seed(by_select ? Choose(2) : 0);
     Start([=] {
       xrtChannelTrySend(earlier, nullptr);
       xrtChannelTrySend(first, nullptr);
     });
-    Start([=, by_select = Choose(2)] {
-      xchannelcase send = xrtChannelCaseSend(second, nullptr);
-      bool has_sent = by_select ? xrtChannelSelectTry(&send, 1).Wait == XWAIT_OK
+    Start([=] {
+      Quietly([=] { xrtCancelRequest(token); });
+      xchannelcase sends[] = {xrtChannelCaseSend(decoy, nullptr),
+                              xrtChannelCaseSend(second, nullptr)};
+      bool has_sent = by_select ? xrtChannelSelectTry(sends, 2).Wait == XWAIT_OK
                                 : xrtChannelTrySend(second, nullptr) == XCHANNEL_OK;
       Require(has_sent || xrtChannelCount(earlier) == 1, "the winner's earlier send was missed");
     });
+    Join();
   });
 }
 

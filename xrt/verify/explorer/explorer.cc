@@ -239,9 +239,10 @@ int64_t Stamp() { return ++stamp; }
 int64_t TickStamp() { return tick_stamp; }
 
 void Quietly(const std::function<void()>& body) {
+  bool was_quiet = parties[running].quiet;
   parties[running].quiet = true;
   body();
-  parties[running].quiet = false;
+  parties[running].quiet = was_quiet;
 }
 
 void Returned() { CheckFramesUnused(__builtin_frame_address(0)); }

@@ -91,7 +91,7 @@ int64_t TakeFirstSleep();
 // The stamp of the clock's tick, or 0.
 int64_t TickStamp();
 
-// Runs `body` with no deviation: for setting up what no other party can see yet.
+// Runs `body` with no deviation in its atomic operations: for what is only setting up.
 void Quietly(const std::function<void()>& body);
 
 // Fails if a block from the allocator has not been freed.
