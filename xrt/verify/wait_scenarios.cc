@@ -130,9 +130,11 @@ TEST_F(Explorer, MailReachesASchedulerInsideAnotherLoop) {
         });
       }
       xrtCoSchedFd(sched);
-      for (bool asks_again = Choose(2); left; asks_again = false) {
+      bool asks_again = Choose(2);
+      while (left) {
         AwaitReadable();
         asks_again ? xrtCoSchedFd(sched) : xrtCoSchedStep(sched);
+        asks_again = false;
       }
       Require(xrtCoSchedDestroy(sched), "the scheduler could not be freed");
       Join();

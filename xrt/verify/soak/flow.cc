@@ -186,7 +186,6 @@ TEST(Stalls, Come) {
 }
 
 TEST(WatchdogDeathTest, SaysWhoWaitsForWhat) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   auto receive_with_no_sender = [] {
     Round round(0);
     const Channel& channel = round.AddChannel(2);
