@@ -149,18 +149,20 @@ TEST(Channel, IsDrainedOnceClosedAndEmpty) {
 }
 
 TEST(Channel, CountStaysWithinTheCapacityUnderTraffic) {
-  Channel channel(2);
-  Thread sender([&] {
-    for (int i = 0; i < 2000; i++) xrtChannelSend(channel, nullptr);
-    xrtChannelClose(channel);
-  });
-  Thread receiver([&] {
-    for (void* out; xrtChannelRecv(channel, &out) == XWAIT_OK;) {
+  for (int capacity : {2, 5}) {
+    Channel channel(capacity);
+    Thread sender([&] {
+      for (int i = 0; i < 2000; i++) xrtChannelSend(channel, nullptr);
+      xrtChannelClose(channel);
+    });
+    Thread receiver([&] {
+      for (void* out; xrtChannelRecv(channel, &out) == XWAIT_OK;) {
+      }
+    });
+    for (int i = 0; !xrtChannelIsDrained(channel); i++) {
+      ASSERT_LE(xrtChannelCount(channel), size_t(capacity));
+      if (i % 64 == 0) std::this_thread::yield();
     }
-  });
-  for (int i = 0; !xrtChannelIsDrained(channel); i++) {
-    ASSERT_LE(xrtChannelCount(channel), 2U);
-    if (i % 64 == 0) std::this_thread::yield();
   }
 }
 
@@ -190,26 +192,30 @@ TEST(Channel, ASendThatHasReturnedIsCountedOnEveryProcessor) {
 }
 
 TEST(Channel, DrainTakesWhatWasBufferedAndItsCallbackMaySend) {
-  Channel channel(3, {1, 2, 3});
-  auto resend = [](void* item, void* self) {
-    EXPECT_EQ(xrtChannelTrySend(static_cast<xchannel*>(self), Item(Number(item) * 10)),
-              XCHANNEL_OK);
-  };
-  EXPECT_EQ(xrtChannelDrain(channel, resend, channel), 3U);
-  EXPECT_EQ(channel.Drain(), (Numbers{10, 20, 30}));
+  for (int capacity : {3, 5}) {
+    Channel channel(capacity, {1, 2, 3});
+    auto resend = [](void* item, void* self) {
+      EXPECT_EQ(xrtChannelTrySend(static_cast<xchannel*>(self), Item(Number(item) * 10)),
+                XCHANNEL_OK);
+    };
+    EXPECT_EQ(xrtChannelDrain(channel, resend, channel), 3U);
+    EXPECT_EQ(channel.Drain(), (Numbers{10, 20, 30}));
+  }
 }
 
 TEST(Channel, DrainStopsWhereAnotherReceiverHasGoneOn) {
-  Channel channel(2, {1, 2});
-  auto overtake = [](void*, void* self) {
-    void* out;
-    for (uintptr_t next : {3, 4}) {
-      xrtChannelTrySend(static_cast<xchannel*>(self), Item(next));
-      xrtChannelTryRecv(static_cast<xchannel*>(self), &out);
-    }
-  };
-  EXPECT_EQ(xrtChannelDrain(channel, overtake, channel), 1U);
-  EXPECT_EQ(channel.Drain(), Numbers{4});
+  for (int capacity : {2, 5}) {
+    Channel channel(capacity, {1, 2});
+    auto overtake = [](void*, void* self) {
+      void* out;
+      for (uintptr_t next : {3, 4}) {
+        xrtChannelTrySend(static_cast<xchannel*>(self), Item(next));
+        xrtChannelTryRecv(static_cast<xchannel*>(self), &out);
+      }
+    };
+    EXPECT_EQ(xrtChannelDrain(channel, overtake, channel), 1U);
+    EXPECT_EQ(channel.Drain(), Numbers{4});
+  }
 }
 
 TEST(Channel, DrainLetsABlockedSenderIn) {

@@ -19,7 +19,7 @@ bool xrtChannelInitBuffer(xchannel* channel, void** ring, size_t capacity) {
 static bool tear_down(xchannel* storage) {
   xrt_channel* channel = channel_in(storage);
   xrt_channel_lock(channel);
-  bool waited_on = !channel_wait_until_vacant(channel) || channel->registered != 0;
+  bool waited_on = !xrt_slots_wait_until_vacant(channel) || channel->registered != 0;
   xrt_channel_unlock(channel);
   if (waited_on) return fail(XERR_STATE, "the channel still has a waiter");
   if (channel->drop) {
@@ -66,7 +66,7 @@ bool xrtChannelDestroy(xchannel* channel) {
   return true;
 }
 
-bool xrtChannelSetDrop(xchannel* channel, xchanneldrainfn drop, void* context) {
+XRT_COLD bool xrtChannelSetDrop(xchannel* channel, xchanneldrainfn drop, void* context) {
   if (!xrt_check_pointer_channel(channel)) return false;
   xrt_channel* self = channel_in(channel);
   xrt_channel_lock(self);

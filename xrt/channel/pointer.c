@@ -2,11 +2,11 @@
 
 #include "xrt/channel/internal/pointer.h"
 
-static XRT_NOINLINE xwaitresult send_on_thread(xchannel* channel, void* item, xrt_limit limit) {
+XRT_INLINE xwaitresult send_on_thread(xchannel* channel, void* item, xrt_limit limit) {
   return send_pointer(channel, item, limit, thread_caller(NULL));
 }
 
-static XRT_NOINLINE xwaitresult recv_on_thread(xchannel* channel, void** out, xrt_limit limit) {
+XRT_INLINE xwaitresult recv_on_thread(xchannel* channel, void** out, xrt_limit limit) {
   return recv_pointer(channel, out, limit, thread_caller(NULL));
 }
 

@@ -3,7 +3,7 @@
 #include "xrt/channel/internal/check.h"
 #include "xrt/channel/internal/flavour.h"
 
-void xrtChannelClose(xchannel* channel) {
+XRT_COLD void xrtChannelClose(xchannel* channel) {
   if (!xrt_check_channel(channel)) return;
   xrt_channel* self = channel_in(channel);
   xrt_wakes wakes = {0};
@@ -15,18 +15,19 @@ void xrtChannelClose(xchannel* channel) {
     }
   }
   atomic_store(&self->closed, true);  // Ordered for xrtChannelIsClosed(), which takes no lock.
-  channel_close_flavour(self);
+  channel_expect_peer(self, XRT_SEND);
+  xrt_slots_close(self);
   xrt_channel_unlock_and_wake(self, wakes);
 }
 
-size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
+XRT_COLD size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
   if (!xrt_check_pointer_channel(channel)) return 0;
   xrt_channel* self = channel_in(channel);
   xrt_channel_lock(self);
   // Other receivers may take some of these too. Later values, such as a blocked sender's, stay.
-  size_t first = channel_items_taken(self), count = channel_count(self);
+  size_t mark = channel_taken_since(self, 0), count = channel_count(self);
   size_t drained = 0;
-  for (size_t gone; (gone = channel_items_taken(self) - first) < count;) {
+  for (size_t gone; (gone = channel_taken_since(self, mark)) < count;) {
     void* item = NULL;
     xrt_transfer transfer = transfer_of(XRT_RECV, &item, sizeof item, 1);
     xrt_wakes wakes = {0};
@@ -41,7 +42,7 @@ size_t xrtChannelDrain(xchannel* channel, xchanneldrainfn take, void* context) {
   return drained;
 }
 
-bool xrtChannelReset(xchannel* channel) {
+XRT_COLD bool xrtChannelReset(xchannel* channel) {
   if (!xrt_check_channel(channel)) return false;
   xrt_channel* self = channel_in(channel);
   xrt_channel_lock(self);

@@ -46,20 +46,49 @@ TEST_F(Await, SuspendsTheCoroutineWhileABlockingCallBlocksTheThread) {
   EXPECT_EQ(out_, Item(7));
 }
 
-TEST_F(Await, ReceiversOnARingMayShareAnOutput) {
-  Channel ring(2);
-  Numbers received;
-  for (int i = 0; i < 2; i++) {
+TEST_F(Await, ReceiversMayShareAnOutput) {
+  for (int capacity : {0, 2, 5}) {
+    Channel channel(capacity);
+    Numbers received;
+    for (int i = 0; i < 2; i++) {
+      sched_.Spawn([&] {
+        EXPECT_EQ(xrtChannelRecvAwait(channel, &out_), XWAIT_OK);
+        received.push_back(Number(out_));
+      });
+    }
     sched_.Spawn([&] {
-      EXPECT_EQ(xrtChannelRecvAwait(ring, &out_), XWAIT_OK);
-      received.push_back(Number(out_));
+      for (uintptr_t item : {1, 2}) EXPECT_EQ(xrtChannelSendAwait(channel, Item(item)), XWAIT_OK);
     });
+    sched_.Run();
+    EXPECT_EQ(received, (Numbers{1, 2}));
   }
-  sched_.Spawn([&] {
-    for (uintptr_t item : {1, 2}) EXPECT_EQ(xrtChannelSendAwait(ring, Item(item)), XWAIT_OK);
-  });
-  sched_.Run();
-  EXPECT_EQ(received, (Numbers{1, 2}));
+}
+
+// It spins for that thread's items, and so need not ever suspend.
+TEST_F(Await, AReceiverThatAThreadKeepsFeedingStarvesNoOtherCoroutineOrTimer) {
+  for (int capacity : {0, 3, 5}) {
+    Channel channel(capacity);
+    Thread sender([&] {
+      for (uintptr_t item = 0; xrtChannelSend(channel, Item(item)) == XWAIT_OK;) {
+        item++;
+        // Slower than the receiver, which would otherwise always be ready.
+        for (xdeadline end = xrtMonotonicNow() + 500; xrtMonotonicNow() < end;) {
+        }
+      }
+    });
+    uintptr_t received = 0;
+    sched_.Spawn([&] {
+      for (void* out; xrtChannelRecvAwait(channel, &out) == XWAIT_OK;) {
+        ASSERT_EQ(Number(out), received++);
+      }
+    });
+    sched_.Spawn([&] {
+      while (received < 100) xrtCoSleep(1);
+      for (int i = 0; i < 20; i++) EXPECT_EQ(xrtCoYield(), XWAIT_OK);
+      xrtChannelClose(channel);
+    });
+    sched_.Run();
+  }
 }
 
 TEST_F(Await, NeitherEndsOnAWakeNorUsesItsPermit) {

@@ -12,12 +12,11 @@ static bool check_args(const xcoroargs* args) {
 XRT_INLINE xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
                         bool detached) {
   static const xcoroargs defaults;
-  if (!args) args = &defaults;
   if (!check_owner(sched) || !(proc || fail(XERR_ARGUMENT, "the coroutine's function is null")) ||
-      !check_args(args)) {
+      (args && !check_args(args))) {
     return NULL;
   }
-  return xrt_coroutine_spawn(sched, proc, data, args, detached);
+  return xrt_coroutine_spawn(sched, proc, data, args ? args : &defaults, detached);
 }
 
 xcoro* xrtCoSpawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args) {

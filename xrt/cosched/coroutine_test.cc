@@ -3,6 +3,7 @@
 #include "xrt/testing/coroutine.h"
 
 #include <algorithm>
+#include <random>
 
 #include "xrt/cosched/cosched.h"
 
@@ -252,6 +253,35 @@ TEST_F(Coroutine, AJoinThatClosesACycleIsRefused) {
     for (xcoro* each : ring) EXPECT_FAILS(xrtCoJoin(each), XWAIT_ERROR, XERR_STATE);
   });
   sched_.Run();
+}
+
+TEST_F(Coroutine, JoinsAtRandomAreRefusedExactlyWhenTheyCloseACycle) {
+  constexpr size_t kCount = 40, kNobody = kCount;
+  std::mt19937 random(1);
+  for (int round = 0; round < 20; round++) {
+    std::vector<xcoro*> all(kCount);
+    std::vector<size_t> joining(kCount, kNobody);
+    size_t joined = 0;
+    for (size_t self = 0; self < kCount; self++) {
+      all[self] = sched_.Spawn([&, self] {
+        for (int tries = 0; tries < 20; tries++) {
+          size_t target = random() % kCount, root = target;
+          while (joining[root] != kNobody) root = joining[root];
+          if (root == self) {
+            EXPECT_FAILS(xrtCoJoin(all[target]), XWAIT_ERROR, XERR_STATE);
+            continue;
+          }
+          joining[self] = target;
+          EXPECT_EQ(xrtCoJoin(all[target]), XWAIT_OK);
+          joining[self] = kNobody;
+          joined++;
+          return;
+        }
+      });
+    }
+    sched_.Run();
+    EXPECT_GT(joined, kCount / 2);
+  }
 }
 
 TEST_F(Coroutine, AJoinThatWasCancelledIsNoPartOfACycle) {

@@ -10,9 +10,12 @@ namespace {
 void BareContextSwitch(benchmark::State& state) {
   alignas(16) static char stack[1 << 16];
   static void *ours, *theirs;
-  theirs = xrt_context_make(stack, sizeof stack, [] {
-    for (;;) xrt_context_switch(&theirs, ours);
-  });
+  theirs = xrt_context_make(
+      stack, sizeof stack,
+      [] {
+        for (;;) xrt_context_switch(&theirs, ours);
+      },
+      xrt_float_controls_get());
   while (state.KeepRunning()) xrt_context_switch(&ours, theirs);
 }
 BENCHMARK(BareContextSwitch);

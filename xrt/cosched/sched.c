@@ -7,7 +7,8 @@
 xcosched* xrtCoSchedCreate(void) {
   xcosched* sched = xrt_alloc(sizeof *sched, "out of memory for a scheduler");
   if (!sched) return NULL;
-  *sched = (xcosched){.owner = xrt_thread_id(), .full_budget = 1};
+  *sched =
+      (xcosched){.owner = xrt_thread_id(), .full_budget = 1, .waves.sweep_at = XRT_DEADLINE_NEVER};
   cxx_watch_search(&sched->cxx);
   return sched;
 }

@@ -24,6 +24,31 @@ TEST(SelectAwait, NeedsACoroutine) {
   EXPECT_TRUE(FailedWith(XERR_STATE));
 }
 
+TEST(SelectAwait, KeepsEachSendersOrderThroughFullBuffers) {
+  constexpr uintptr_t kItems = 50;
+  for (int capacity : {0, 3, 5}) {
+    Channel a(capacity), b(capacity);
+    Scheduler sched;
+    void* out;
+    Cases cases = {xrtChannelCaseRecv(a, &out), xrtChannelCaseRecv(b, &out)};
+    for (const xchannelcase& each : cases) {
+      sched.Spawn([&] {
+        for (uintptr_t i = 0; i < kItems; i++) xrtChannelSendAwait(each.Channel, Item(i));
+      });
+    }
+    sched.Spawn([&] {
+      uintptr_t next[2] = {};
+      for (uintptr_t i = 0; i < 2 * kItems; i++) {
+        size_t index = xrtChannelSelectAwait(cases.data(), 2).Index;
+        ASSERT_LT(index, 2U);
+        EXPECT_EQ(Number(out), next[index]++);
+        if (i % 3 == 0) xrtCoYield();
+      }
+    });
+    sched.Run();
+  }
+}
+
 TEST(SelectAwait, ALostCaseIsNoPeerButCountsAsRegisteredUntilItsOwnerRuns) {
   Channel won, lost;
   Scheduler sched;

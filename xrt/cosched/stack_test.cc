@@ -92,6 +92,34 @@ TEST_F(Stack, EachCoroutineKeepsItsRoundingMode) {
   EXPECT_EQ(std::fegetround(), FE_TONEAREST);
 }
 
+TEST_F(Stack, ACoroutineStartsWithItsSpawnersRoundingModeWhoeverRanBefore) {
+  for (int mode : {FE_UPWARD, FE_TONEAREST, FE_DOWNWARD}) {
+    std::fesetround(mode);
+    sched_.Spawn([mode] {
+      EXPECT_EQ(std::fegetround(), mode);
+      std::fesetround(FE_TOWARDZERO);
+    });
+  }
+  std::fesetround(FE_TONEAREST);
+  sched_.Run();
+  EXPECT_EQ(std::fegetround(), FE_TONEAREST);
+}
+
+TEST_F(Stack, IsOfItsOwnSizeWhoeverRanBefore) {
+  constexpr size_t kSmall = 16 << 10, kLarge = 1 << 20;
+  for (size_t size : {kSmall, kLarge, kLarge, kSmall, kLarge}) {
+    sched_.Spawn(
+        [size] {
+          if (size == kSmall) return;
+          auto* bytes = static_cast<volatile char*>(alloca(size / 2));
+          for (size_t i = size / 2; i > 0; i -= 1024) bytes[i - 1] = 1;
+          EXPECT_EQ(bytes[1023], 1);
+        },
+        WithStack(size));
+  }
+  sched_.Run();
+}
+
 TEST_F(Stack, CoroutinesSuspendedInCatchBlocksKeepTheirOwnExceptions) {
   for (int own : {1, 2}) {
     sched_.Spawn([own] {

@@ -71,13 +71,24 @@ static void describe_join(const void* target, xrt_writer* out) {
   describe_coroutine(target, out);
 }
 
-static bool closes_cycle(const xcoro* self, const xcoro* target) {
-  // The first test keeps a long chain, built from either end, linear.
-  if (queue_is_empty(&self->joiners.queue)) return target == self;
-  while (target != self && target->joining && waiter_is_armed(&target->base.waiter)) {
+// Follows the joins from `target`, to see whether they lead to `self`. If they do, they pass only
+// coroutines that are waiting for `self`, directly or not. So it counts those off as it goes, and
+// stops when none is left: a join costs no more than the smaller of the two groups that it
+// connects.
+static bool closes_cycle(xcoro* self, const xcoro* target) {
+  xcoro *searched = self, *last = self;  // The ends of a queue, for a breadth-first search.
+  for (const xrt_node* joiner = queue_first(&self->joiners.queue); target != self;) {
+    if (!target->joining || !waiter_is_armed(&target->base.waiter)) return false;
     target = target->joining;
+    while (!joiner) {
+      if (searched == last) return false;
+      searched = searched->next_to_search;
+      joiner = queue_first(&searched->joiners.queue);
+    }
+    last = last->next_to_search = coroutine_of(joiner->waiter);
+    joiner = joiner->next;
   }
-  return target == self;
+  return true;
 }
 
 static xwaitresult join(xcoro* target, xrt_limit limit) {

@@ -22,10 +22,10 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ChannelCancelCases);
 
 namespace {
 
-constexpr int kCapacities[] = {0, 1, 3};
+constexpr int kCapacities[] = {0, 1, 3, 6};
 
 TEST_P(ChannelCases, CapacityIsExactAndValuesKeepTheirOrder) {
-  for (int capacity : {1, 2, 3, 5, 64}) {
+  for (int capacity : {1, 2, 3, 4, 5, 64, 200}) {
     Channel channel(capacity);
     Run([&] {
       for (int lap = 0; lap < 3; lap++) {
@@ -111,17 +111,19 @@ TEST_P(ChannelCases, APairingIsFinalThoughACloseFollows) {
 }
 
 TEST_P(ChannelCases, AfterACloseReceiversGetWhatIsBufferedAndThenNull) {
-  Channel channel(3, {1, 2});
-  xrtChannelClose(channel);
-  xrtChannelClose(channel);
-  Run([&] {
-    EXPECT_EQ(Send(channel, 3), XWAIT_CLOSED);
-    EXPECT_EQ(Take(channel), 1U);
-    EXPECT_EQ(Take(channel), 2U);
-    ExpectRecv(channel, {}, XWAIT_CLOSED, nullptr);
-    ExpectRecv(channel, For(0), XWAIT_CLOSED, nullptr);
-    EXPECT_EQ(xrtGetError(), nullptr);
-  });
+  for (int capacity : {3, 5}) {
+    Channel channel(capacity, {1, 2});
+    xrtChannelClose(channel);
+    xrtChannelClose(channel);
+    Run([&] {
+      EXPECT_EQ(Send(channel, 3), XWAIT_CLOSED);
+      EXPECT_EQ(Take(channel), 1U);
+      EXPECT_EQ(Take(channel), 2U);
+      ExpectRecv(channel, {}, XWAIT_CLOSED, nullptr);
+      ExpectRecv(channel, For(0), XWAIT_CLOSED, nullptr);
+      EXPECT_EQ(xrtGetError(), nullptr);
+    });
+  }
 }
 
 TEST_P(ChannelCases, CloseReleasesEveryBlockedCallAndMovesNothing) {

@@ -18,7 +18,7 @@ std::string Items(size_t size, size_t count) {
 TEST_P(ValueCases, ItemsOfAnySizeArriveWholeInOrderAndWithoutAllocating) {
   constexpr size_t kCount = 40;
   for (size_t size : {0, 1, 3, 8, 64, 65536}) {
-    for (size_t capacity : {0, 1, 7}) {
+    for (size_t capacity : {0, 1, 3, 7}) {
       for (int batched = 0; batched < 4; batched++) {
         Channel channel(xrtChannelCreateSized(size, capacity));
         std::string sent = Items(size, kCount), received(sent.size(), '.');
@@ -51,13 +51,16 @@ TEST_P(ValueCases, ItemsOfAnySizeArriveWholeInOrderAndWithoutAllocating) {
 }
 
 TEST_P(ValueCases, ASignalHasAnExactCapacityAndNeedsNoValue) {
-  Channel channel(xrtChannelCreateSized(0, 2));
-  Run([&] {
-    for (xwaitresult result : {XWAIT_OK, XWAIT_OK, XWAIT_TIMEOUT})
-      EXPECT_EQ(GetParam().send(channel, nullptr, 0), result);
-    EXPECT_EQ(GetParam().recv(channel, nullptr, 0), XWAIT_OK);
-  });
-  EXPECT_EQ(xrtChannelCount(channel), 1U);
+  for (int capacity : {2, 5}) {
+    Channel channel(xrtChannelCreateSized(0, capacity));
+    Run([&] {
+      for (int i = 0; i <= capacity; i++) {
+        EXPECT_EQ(GetParam().send(channel, nullptr, 0), i < capacity ? XWAIT_OK : XWAIT_TIMEOUT);
+      }
+      EXPECT_EQ(GetParam().recv(channel, nullptr, 0), XWAIT_OK);
+    });
+    EXPECT_EQ(xrtChannelCount(channel), size_t(capacity - 1));
+  }
 }
 
 TEST_P(ValueCases, ANullOutputDiscardsAndClosedZeroesTheOutput) {
@@ -80,40 +83,49 @@ TEST_P(ValueCases, ANullOutputDiscardsAndClosedZeroesTheOutput) {
 }
 
 TEST_P(ValueCases, ABatchThatEndsEarlySaysHowManyWent) {
-  for (xwaitresult ending : {XWAIT_TIMEOUT, XWAIT_CLOSED, XWAIT_CANCELLED}) {
-    Channel channel(3);
-    Numbers items = {1, 2, 3, 4, 5};
+  // The token stays cancelled, so that ending comes last.
+  for (auto [ending, capacity] : {std::pair{XWAIT_TIMEOUT, 3},
+                                  {XWAIT_TIMEOUT, 5},
+                                  {XWAIT_CLOSED, 3},
+                                  {XWAIT_CLOSED, 5},
+                                  {XWAIT_CANCELLED, 5}}) {
+    Channel channel(capacity);
+    Numbers items = {1, 2, 3, 4, 5, 6, 7};
     size_t done = 99;
-    Thread sender = Start([&] {
+    Thread sender = Start([&, ending = ending] {
       xdeadline deadline = ending == XWAIT_TIMEOUT ? xrtDeadlineAfter(1) : kNever;
-      EXPECT_EQ(GetParam().send_many(channel, items.data(), 5, &done, deadline), ending);
+      EXPECT_EQ(GetParam().send_many(channel, items.data(), 7, &done, deadline), ending);
     });
     if (ending != XWAIT_TIMEOUT) channel.AwaitWaiters(1);
     if (ending == XWAIT_CLOSED) xrtChannelClose(channel);
     if (ending == XWAIT_CANCELLED) Cancel();
     sender.Join();
-    EXPECT_EQ(done, 3U);
-    EXPECT_EQ(channel.Drain(), (Numbers{1, 2, 3}));
+    EXPECT_EQ(done, size_t(capacity));
+    EXPECT_EQ(channel.Drain(), Numbers(items.begin(), items.begin() + capacity));
   }
 }
 
 TEST_P(ValueCases, RecvManyWaitsForOneAndTakesWhatIsThere) {
-  Channel channel(4);
-  Numbers items = {1, 2, 3}, out(5, 9);
-  size_t sent = 0, done = 0;
-  Thread receiver = Start(
-      [&] { EXPECT_EQ(GetParam().recv_many(channel, out.data(), 5, &done, kNever), XWAIT_OK); });
-  channel.AwaitWaiters(1);
-  Run([&] { EXPECT_EQ(GetParam().send_many(channel, items.data(), 3, &sent, kNever), XWAIT_OK); });
-  receiver.Join();
-  EXPECT_EQ(done, 3U);
-  EXPECT_EQ(out, (Numbers{1, 2, 3, 9, 9}));
-  xrtChannelClose(channel);
-  Run([&] {
-    EXPECT_EQ(GetParam().recv_many(channel, out.data(), 4, &done, kNever), XWAIT_CLOSED);
-  });
-  EXPECT_EQ(done, 0U);
-  EXPECT_EQ(out, (Numbers{0, 0, 0, 0, 9}));
+  for (int capacity : {4, 5}) {
+    Channel channel(capacity);
+    Numbers items = {1, 2, 3}, out(5, 9);
+    size_t sent = 0, done = 0;
+    Thread receiver = Start(
+        [&] { EXPECT_EQ(GetParam().recv_many(channel, out.data(), 5, &done, kNever), XWAIT_OK); });
+    channel.AwaitWaiters(1);
+    Run([&] {
+      EXPECT_EQ(GetParam().send_many(channel, items.data(), 3, &sent, kNever), XWAIT_OK);
+    });
+    receiver.Join();
+    EXPECT_EQ(done, 3U);
+    EXPECT_EQ(out, (Numbers{1, 2, 3, 9, 9}));
+    xrtChannelClose(channel);
+    Run([&] {
+      EXPECT_EQ(GetParam().recv_many(channel, out.data(), 4, &done, kNever), XWAIT_CLOSED);
+    });
+    EXPECT_EQ(done, 0U);
+    EXPECT_EQ(out, (Numbers{0, 0, 0, 0, 9}));
+  }
 }
 
 TEST_P(ValueCases, BadArgumentsAreRefusedAndMoveNothing) {

@@ -34,20 +34,23 @@ void test_lock_age(test_lock* lock) {
   store_relaxed(&lock->lock.version_copy, -(uint32_t)XRT_LOCK_VERSION_UNIT);
 }
 
-size_t test_back_off(test_backoff_style style, size_t most) {
+size_t test_back_off(test_backoff_style style, size_t most, int64_t* spun) {
   const xrt_backoff_style* chosen =
       style == TEST_FOR_WAKE ? &XRT_BACKOFF_FOR_WAKE : &XRT_BACKOFF_FOR_HOLDER;
   xrt_backoff backoff = {0};
   size_t steps = 0;
   while (steps < most && xrt_backoff_step(&backoff, chosen)) steps++;
+  *spun += backoff.spun;
   return steps;
 }
 
-void test_backoff_pause(int64_t nanoseconds) {
-  xrt_backoff_pause(nanoseconds, &XRT_BACKOFF_FOR_WAKE);
-}
+void test_backoff_report_arrival(void) { xrt_backoff_report_arrival(); }
 
-void test_backoff_report_sleep(int64_t since) { xrt_backoff_report_sleep(since); }
+int64_t test_backoff_begin_sleep(void) { return xrt_backoff_begin_sleep(); }
+
+void test_backoff_end_sleep(int64_t since, uint16_t ahead) {
+  xrt_backoff_end_sleep(&(xrt_backoff){.ahead = ahead}, since);
+}
 
 void test_backoff_report_wake(void) { xrt_backoff_report_wake(); }
 
@@ -99,7 +102,7 @@ test_flag* test_flag_create(void) { return calloc(1, sizeof(test_flag)); }
 void test_flag_set(test_flag* flag) {
   xrt_wakes wakes = {0};
   lock_acquire(&flag->flag.lock);
-  xrt_cancel_flag_set(&flag->flag, &wakes);
+  cancel_flag_set(&flag->flag, &wakes);
   lock_release(&flag->flag.lock);
   xrt_wakes_deliver(wakes);
 }

@@ -41,10 +41,13 @@ void test_lock_age(test_lock* lock);
 
 typedef enum { TEST_FOR_WAKE, TEST_FOR_HOLDER } test_backoff_style;
 
-// Backs off until it is time to sleep, or for `most` steps. Returns how many it took.
-size_t test_back_off(test_backoff_style style, size_t most);
-void test_backoff_pause(int64_t nanoseconds);
-void test_backoff_report_sleep(int64_t since);
+// Backs off until it is time to sleep, or for `most` steps. Returns how many it took, and adds the
+// nanoseconds that it meant to spin to `*spun`.
+size_t test_back_off(test_backoff_style style, size_t most, int64_t* spun);
+void test_backoff_report_arrival(void);
+int64_t test_backoff_begin_sleep(void);
+// For a wait that had `ahead` others in front of it.
+void test_backoff_end_sleep(int64_t since, uint16_t ahead);
 void test_backoff_report_wake(void);
 // Gives the thread a virtual clock, or with NULL takes it away.
 void test_set_virtual_clock(xdeadline* clock);

@@ -9,11 +9,15 @@
 namespace xrt_verify {
 namespace {
 
-constexpr size_t kCapacities[] = {0, 1, 2};
+constexpr size_t kRing = 5;  // The smallest capacity of that flavour.
+constexpr size_t kCapacities[] = {0, 1, kRing};
 const Case kSend = {0, true}, kRecv = {0, false}, kSend1 = {1, true}, kRecv1 = {1, false};
 const Call kClose = {Api::kClose, {kRecv}}, kCancel = {Api::kCancel};
 
-Model Full(size_t capacity) { return {capacity, std::vector<uintptr_t>(capacity, 7)}; }
+Model Holding(size_t capacity, size_t count) {
+  return {capacity, std::vector<uintptr_t>(count, 7)};
+}
+Model Full(size_t capacity) { return Holding(capacity, capacity); }
 
 // Each kind of send, or of receive.
 std::vector<Call> Kinds(Case only) {
@@ -73,6 +77,36 @@ TEST_F(Explorer, StreamsKeepTheirOrderAndTheirCount) {
     Exhaust(1, {{Full(capacity)}, {{send}, {send}, {recv, recv}}});
     Exhaust(1, {{{capacity}}, {{send}, {send}, {recv}, {recv}}});
   }
+  // Around the end of the buffer.
+  for (size_t capacity : {size_t{2}, kRing}) {
+    Exhaust(2, {{Holding(capacity, capacity - 1)}, {{send, send, send}, {recv, recv, recv}}});
+  }
+}
+
+// Once another thread has woken it, a coroutine spins for that thread's next item.
+TEST_F(Explorer, ACoroutineThatSpinsLosesNothingAndCanBeCancelled) {
+  for (size_t capacity : kCapacities) {
+    Exhaust("spinning " + std::to_string(capacity), 2, [&] {
+      xchannel* channel = xrtChannelCreate(capacity);
+      xcancel* token = xrtCancelCreate();
+      uintptr_t received = 0;
+      Start([&, by_select = Choose(2)] {
+        InCoroutine(token, [&] {
+          void* out;
+          xchannelcase only = xrtChannelCaseRecv(channel, &out);
+          while ((by_select ? xrtChannelSelectAwait(&only, 1).Wait
+                            : xrtChannelRecvAwait(channel, &out)) == XWAIT_OK) {
+            Require(reinterpret_cast<uintptr_t>(out) == ++received, "an item is out of order");
+          }
+        });
+      });
+      AwaitQuiet();
+      for (uintptr_t item : {1, 2}) xrtChannelSend(channel, reinterpret_cast<void*>(item));
+      xrtCancelRequest(token);
+      Join();
+      Require(received == 2, "an item was lost");
+    });
+  }
 }
 
 TEST_F(Explorer, BlockedCallsAreServedInOrder) {
@@ -90,7 +124,7 @@ TEST_F(Explorer, CallsOnTwoChannelsHaveOneOrder) {
   auto on = [](int channel, Api api, bool sends) {
     return Call{api, {{channel, sends}}, Who::kThread, Timeout::kTry};
   };
-  for (size_t capacity : {1, 2}) {
+  for (size_t capacity : {size_t{1}, kRing}) {
     for (bool sends : {true, false}) {
       Model start = sends ? Model{capacity} : Full(capacity);
       for (Api change : {Api::kPointer, Api::kBatch, Api::kPriority}) {
@@ -103,7 +137,7 @@ TEST_F(Explorer, CallsOnTwoChannelsHaveOneOrder) {
     }
   }
   Exhaust("closed", 2, [] {
-    xchannel* channels[] = {xrtChannelCreate(0), xrtChannelCreate(2)};
+    xchannel* channels[] = {xrtChannelCreate(0), xrtChannelCreate(kRing)};
     bool closes = Choose(2), has_seen[2];
     for (xchannel* channel : channels) {
       if (!closes) xrtChannelClose(channel);
@@ -195,7 +229,7 @@ TEST_F(Explorer, WhoeverSeesAnEffectSeesWhatCameBeforeIt) {
 
 TEST_F(Explorer, TheLastOwnerOfAChannelFreesIt) {
   Exhaust("owners", 3, [] {
-    xchannel* channel = xrtChannelCreate(2);
+    xchannel* channel = xrtChannelCreate(kRing);
     for (int i = 0; i < 2; i++) {
       Start([owned = xrtChannelRef(channel)] {
         xrtChannelCount(owned);
@@ -214,13 +248,13 @@ TEST_F(Explorer, WhatACountHasShownIsThereToTake) {
     Call peer = {Api::kPointer, {other}};
     for (Api api : {Api::kPointer, Api::kBatch, Api::kSelect, Api::kPriority}) {
       Call take = {api, {own}, Who::kThread, Timeout::kTry};
-      Exhaust(2, {{own.sends ? Full(2) : Model{2}}, {{peer, peer}, {count, take, count}}});
+      Exhaust(2, {{own.sends ? Full(kRing) : Model{kRing}}, {{peer, peer}, {count, take, count}}});
     }
   }
 }
 
 TEST_F(Explorer, ASenderIsNotCancelledOnceACountHasShownRoom) {
-  for (size_t capacity : {1, 2}) {
+  for (size_t capacity : {size_t{1}, kRing}) {
     Exhaust(1, {{Full(capacity)},
                 {{{Api::kValue, {kSend}, Who::kAwait}},
                  {{Api::kValue, {kRecv}}},
@@ -232,7 +266,8 @@ TEST_F(Explorer, RivalsForTheLastSlotLeaveTheCountRight) {
   for (Case only : {kSend, kRecv}) {
     Call rival = {Api::kPointer, {only}, Who::kThread, Timeout::kTry};
     for (const Call& other : {rival, kClose}) {
-      Exhaust(2, {{{2, {7}}}, {{rival}, {other}, {{Api::kCount, {kRecv}}}}});
+      Exhaust(2, {{Holding(kRing, only.sends ? kRing - 1 : 1)},
+                  {{rival}, {other}, {{Api::kCount, {kRecv}}}}});
     }
   }
 }
@@ -253,8 +288,8 @@ TEST_F(Explorer, SelectsThatLockInOppositeOrders) {
   for (Api api : {Api::kSelect, Api::kPriority}) {
     Call up = {api, {kRecv, kRecv1, recv2}, Who::kThread, Timeout::kTry},
          mixed = {api, {recv2, kRecv, kRecv1}, Who::kThread, Timeout::kTry};
-    Exhaust(2, {{{0}, {2}, {1}}, {{up}, {{Api::kPointer, {kSend1}}, mixed}}});
-    Exhaust(1, {{{0}, {2}, {1}}, {{up}, {mixed}, {{Api::kPointer, {kSend1}}}}});
+    Exhaust(2, {{{0}, {kRing}, {1}}, {{up}, {{Api::kPointer, {kSend1}}, mixed}}});
+    Exhaust(1, {{{0}, {kRing}, {1}}, {{up}, {mixed}, {{Api::kPointer, {kSend1}}}}});
   }
 }
 
@@ -274,17 +309,18 @@ TEST_F(Explorer, ATryAndAPrioritySelectSeeOneInstant) {
        recv1 = {Api::kPointer, {kRecv1}, Who::kThread, Timeout::kTry};
   for (Api api : {Api::kSelect, Api::kPriority}) {
     Call poll = {api, {kRecv, kRecv1}, Who::kThread, Timeout::kTry};
-    Exhaust(2, {{{2}, {2}}, {{poll}, {send0, send1}}});
-    Exhaust(2, {{{2}, {2, {7}}}, {{poll}, {send0, recv1}}});
+    Exhaust(2, {{{kRing}, {kRing}}, {{poll}, {send0, send1}}});
+    Exhaust(2, {{{kRing}, {kRing, {7}}}, {{poll}, {send0, recv1}}});
   }
   // One value is always there, but it dodges a first look by appearances and a second under locks.
   Call poll = {Api::kSelect, {kRecv, kRecv1}, Who::kThread, Timeout::kTry};
-  Program dodge = {{{2}, {2, {7}}}, {{poll}, {send0, recv1}, {send1, recv0}, {send0, recv1}}};
+  Program dodge = {{{kRing}, {kRing, {7}}},
+                   {{poll}, {send0, recv1}, {send1, recv0}, {send0, recv1}}};
   AtRandom(dodge, 0, 100000);
 }
 
 TEST_F(Explorer, APrioritySelectCommitsWhileItsEarlierCasesAreIdle) {
-  for (size_t capacity : {1, 2}) {
+  for (size_t capacity : {size_t{1}, kRing}) {
     // Each one's second case would make the other's first ready.
     Exhaust(2, {{Full(capacity), {capacity}},
                 {{{Api::kPriority, {kSend, kSend1}}}, {{Api::kPriority, {kRecv1, kRecv}}}}});
@@ -298,7 +334,8 @@ TEST_F(Explorer, RandomProgramsUnderRandomSchedules) {
   std::mt19937 random(1);
   auto below = [&](unsigned bound) { return static_cast<int>(random() % bound); };
   for (int i = 0; i < (Extra() > 0 ? 20000 * Extra() : 1000); i++) {
-    Program program = {{{size_t(below(3))}, {size_t(below(5))}}, {}, 4};
+    size_t large = 2 + below(5);
+    Program program = {{{size_t(below(3))}, Holding(large, below(2) ? large - 1 : 0)}, {}, 4};
     program.parties.resize(3 + below(2));
     for (std::vector<Call>& calls : program.parties) {
       for (int left = 1 + below(3); left > 0; left--) {
@@ -365,7 +402,7 @@ TEST_F(Explorer, AChannelThatASelectNamesTwiceIsFreedOnArrival) {
 
 TEST_F(Explorer, ASourceAndAChannelRaceForOneSelect) {
   Exhaust("source", 2, [] {
-    xchannel* channel = xrtChannelCreate(2);
+    xchannel* channel = xrtChannelCreate(kRing);
     xrt_tickets* box = xrt_tickets_create();
     bool in_coroutine = Choose(2);
     xdeadline deadline = Choose(2) ? kDeadline : XRT_DEADLINE_NEVER;

@@ -33,7 +33,7 @@ TEST(Hazard, WorksInAStaticInitializer) { EXPECT_TRUE(kWorkedBeforeMain); }
 // Until here the process has had one thread, and the library has made no atomic updates.
 TEST(Hazard, TheFirstThreadStartsWhileCoroutinesWait) {
   enum { kEach = 2000 };
-  Channel ring(4), rendezvous;
+  Channel ring(8), rendezvous;
   Scheduler sched;
   std::optional<Thread> first;
   auto produce = [&](auto send) {

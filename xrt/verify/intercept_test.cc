@@ -67,7 +67,7 @@ class Retries : public testing::Test {
   static constexpr size_t kCases = 2000;
 
   Retries() {
-    for (size_t i = 0; i < kCases; i++) channels_.emplace_back(4);
+    for (size_t i = 0; i < kCases; i++) channels_.emplace_back(8);
     std::sort(channels_.begin(), channels_.end(), std::less<xchannel*>());
   }
 

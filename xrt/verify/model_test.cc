@@ -14,7 +14,7 @@ class Sequence {
  public:
   explicit Sequence(unsigned seed)
       : random_(seed),
-        model_{Below(2) ? Below(4) : Below(200)},
+        model_{Below(2) ? Below(8) : Below(200)},
         channel_(static_cast<int>(model_.capacity)) {}
 
   void Step() {

@@ -255,7 +255,7 @@ TEST_F(Explorer, CancellationsOfTwoTreesHaveOneOrder) {
 TEST_F(Explorer, UnwatchAgainstARunningCallback) {
   Exhaust("unwatch", 3, [] {
     xcancel* token = xrtCancelCreate();
-    xchannel* used = xrtChannelCreate(2);
+    xchannel* used = xrtChannelCreate(5);
     auto use = [](void* channel) { xrtChannelTrySend(static_cast<xchannel*>(channel), nullptr); };
     Start([=] { xrtCancelRequest(token); });
     xrtCancelUnwatch(xrtCancelWatch(token, use, used));

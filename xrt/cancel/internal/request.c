@@ -51,7 +51,7 @@ static xcancel* set_token(walk* self, xcancel* token) {
   xrt_wakes wakes = {0};
   lock_acquire(&token->flag.lock);
   if (load_relaxed(&token->flag.state) != XRT_FLAG_SET) {
-    xrt_cancel_flag_set(&token->flag, &wakes);
+    cancel_flag_set(&token->flag, &wakes);
     if (token->watches.first) {
       *(self->due ? &self->last_due->next_to_fire : &self->due) = token_ref(token);
       self->last_due = token;

@@ -3,14 +3,14 @@
 // Every channel has a buffer, a closed flag, and a queue of blocked calls for each direction. How
 // items get through it depends on its *flavour*, which flavour.h chooses by the capacity:
 //
-//   handoff.c   Capacity 0 or 1. Items mostly go straight from call to call, under one lock.
-//   ring.c      Capacity 2 and up. Senders and receivers work apart, each side under its own lock.
+//   handoff.c   Capacity 0 to 4. Senders and receivers take turns, under one lock.
+//   ring.c      Capacity 5 and up. Senders and receivers work apart, each side under its own lock.
 //
 // To *lock the channel* is to take all its flavour's locks. Whenever it is not locked:
 //
 //  1. It buffers at most `capacity` items.
-//  2. If an armed sender is queued, the buffer is full. If an armed receiver is, it is empty. So a
-//     newcomer that finds the buffer usable overtakes nobody.
+//  2. If an armed sender is queued or one waits in a slot, the buffer is full. If a receiver does,
+//     it is empty. So a newcomer that finds the buffer usable overtakes nobody.
 //  3. Armed senders and receivers are queued together only if they belong to one select.
 //  4. If it is closed, both queues are empty.
 //  5. `registered` counts the nodes whose owners may still lock it. Some of those may be lost, and
@@ -41,22 +41,43 @@ XRT_INLINE xrt_direction opposite(xrt_direction direction) {
   return (xrt_direction)(direction ^ 1);
 }
 
+// The hand-off slots, by direction: see slot.h. They lie right after the channel's first lock.
+typedef struct {
+  void* items[XRT_DIRECTIONS];
+  xrt_futex states[XRT_DIRECTIONS];
+} xrt_slots;
+
 // One side of the ring flavour: see ring.c.
 typedef struct {
-  xrt_lock lock;               // Covers the rest. Others read the atomics without it.
-  atomic_bool follows_stream;  // The other side is busy: reading its count too often slows both.
-  atomic_size_t moved;         // How many items have ever passed this side. It wraps.
-  atomic_size_t cached_end;    // What `moved` may reach, by the other side's count as last read.
-  size_t offset;               // Of the next slot, in bytes.
+  xrt_lock lock;             // Covers the rest. Others read the atomics without it.
+  xrt_slots slots;           // Only the senders' side uses them.
+  atomic_size_t moved;       // How many items have ever passed this side. It wraps.
+  atomic_size_t cached_end;  // What `moved` may reach, by the other side's count as last read.
+  atomic_size_t lap;         // What `moved` was when the side last stood at the buffer's start.
+  _Atomic uint32_t run_end;  // The low bits of what `moved` may reach in a run: see ring.c.
+  _Atomic uint16_t pace;     // How the side waits: see below.
 } xrt_ring_side;
 
-// The hand-off flavour: see handoff.c. The arrays are indexed by direction.
+// A side's *pace* is a guess at what the other side is doing, which changes only how it waits.
+// Anybody may store it.
+enum {
+  // Items come one at a time and each is waited for, as with replies. A receive uses the slot.
+  XRT_PACE_SINGLES,
+  // They have come otherwise. Each single one that is waited for counts down from here.
+  XRT_PACE_BATCHES = 4,
+  // From here up, the other side is *streaming*: it moves one item after another, and each look at
+  // its count stalls it. The pace is then the lead to give it before a look, in nanoseconds.
+  XRT_PACE_STREAM,
+};
+
+// The hand-off flavour: see handoff.c.
 typedef struct {
   xrt_lock lock;
-  void* slot_items[XRT_DIRECTIONS];  // See handoff_slot.h.
-  xrt_futex slot_states[XRT_DIRECTIONS];
-  _Atomic uint32_t moves;  // Into and out of the buffer, so it is odd while that is full. It wraps.
-  bool streaming;          // The last thread that waited in a slot was served there.
+  xrt_slots slots;
+  uint32_t taken;         // How many items have ever left the buffer. It wraps.
+  _Atomic uint8_t count;  // How many are in it.
+  uint8_t oldest;         // The index of the next to leave.
+  uint8_t taken_at_wait;  // The low bits of `taken`, when a receive last had to wait.
 } xrt_handoff;
 
 // Each group has a cache line. The queues lie between the sides, because processors fetch lines in
@@ -93,6 +114,9 @@ typedef struct __attribute__((may_alias)) xrt_channel {
 
 _Static_assert(offsetof(xrt_channel, receivers) - offsetof(xrt_channel, waiters) == XRT_CACHE_LINE,
                "a hand-off should move one cache line");
+_Static_assert(offsetof(xrt_ring_side, slots) == sizeof(xrt_lock) &&
+                   offsetof(xrt_handoff, slots) == sizeof(xrt_lock),
+               "the slots should follow the first lock");
 _Static_assert(sizeof(xrt_channel) + XRT_CACHE_LINE - _Alignof(xchannel) <= sizeof(xchannel),
                "the channel outgrew its public storage");
 
@@ -107,6 +131,35 @@ XRT_INLINE xrt_lock* lock_at(const xrt_channel* channel, uint32_t offset) {
 
 XRT_INLINE const char* channel_name(const xrt_channel* channel) {
   return load_acquire(&channel->name);
+}
+
+// `size` is the item size, which a caller may know as a constant. If it is 0, the buffer is NULL.
+XRT_INLINE char* cell_at(const xrt_channel* channel, size_t index, size_t size) {
+  return (char*)((uintptr_t)channel->buffer + index * size);
+}
+
+XRT_INLINE xrt_ring_side* side_of(xrt_channel* channel, xrt_direction direction) {
+  return direction == XRT_SEND ? &channel->senders : &channel->receivers;
+}
+
+// With the side's lock held and `moved` as its count: it gives up the cells that it knew to be its
+// own, and so has to look again.
+XRT_INLINE void side_forget_cells(xrt_ring_side* side, size_t moved) {
+  store_relaxed(&side->cached_end, moved);
+  store_relaxed(&side->run_end, (uint32_t)moved);
+}
+
+// With the channel locked: from now on a call in `direction` has more to deal with than the buffer.
+XRT_INLINE void channel_expect_peer(xrt_channel* channel, xrt_direction direction) {
+  if (!channel->second_lock) return;
+  xrt_ring_side* side = side_of(channel, direction);
+  side_forget_cells(side, load_relaxed(&side->moved));
+}
+
+// The first lock goes last: until then it keeps the channel from being freed.
+XRT_INLINE void channel_unlock(xrt_channel* channel) {
+  if (channel->second_lock) lock_release(lock_at(channel, channel->second_lock));
+  lock_release(lock_at(channel, channel->first_lock));
 }
 
 void xrt_channel_lock(xrt_channel* channel);

@@ -24,7 +24,8 @@ XRT_INLINE bool check_items(xchannel* storage, xrt_direction direction, const vo
 // These tell a fast path that the checks above would pass. False says nothing, and sets no error.
 
 XRT_INLINE bool is_word_address(const void* address) {
-  return likely(address && (uintptr_t)address % sizeof(uint64_t) == 0);
+  if (unlikely(!address)) return false;
+  return likely((uintptr_t)address % sizeof(uint64_t) == 0);
 }
 
 XRT_INLINE bool is_pointer_channel(xchannel* storage) {

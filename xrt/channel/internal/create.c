@@ -47,7 +47,7 @@ xchannel* xrt_channel_create(size_t item_size, size_t capacity) {
   return storage;
 }
 
-bool xrt_channel_init_with_buffer(xchannel* storage, void** buffer, size_t capacity) {
+XRT_COLD bool xrt_channel_init_with_buffer(xchannel* storage, void** buffer, size_t capacity) {
   if (!xrt_check_storage(storage)) return false;
   if (!buffer || (uintptr_t)buffer % _Alignof(void*) != 0 || capacity == 0) {
     return fail(XERR_ARGUMENT, "the ring is null, misaligned or has no slot");

@@ -7,8 +7,12 @@
 #include "xrt/channel/internal/handoff.h"
 #include "xrt/channel/internal/ring.h"
 
-// With fewer slots, the two sides could never work at the same time.
-XRT_INLINE bool is_ring(const xrt_channel* channel) { return channel->capacity >= 2; }
+// With less room, the two sides would take turns anyway, and that is quicker on one cache line.
+enum { XRT_SMALLEST_RING = 5 };
+
+XRT_INLINE bool is_ring(const xrt_channel* channel) {
+  return channel->capacity >= XRT_SMALLEST_RING;
+}
 
 // Gives a channel that is otherwise complete its locks.
 XRT_INLINE void channel_init_flavour(xrt_channel* channel) {
@@ -18,21 +22,12 @@ XRT_INLINE void channel_init_flavour(xrt_channel* channel) {
 // With no lock held: a whole send or receive. XWAIT_OK means that at least one item has moved.
 XRT_INLINE xwaitresult channel_transfer(xrt_channel* channel, xrt_transfer* transfer,
                                         xrt_limit limit, xrt_caller caller) {
-  return is_ring(channel) ? xrt_ring_transfer(channel, transfer, limit, caller)
-                          : xrt_handoff_transfer(channel, transfer, limit, caller);
-}
-
-// The same for one pointer: the same steps, compiled for a known size, count and direction.
-XRT_INLINE xwaitresult channel_send_pointer(xrt_channel* channel, void* item, xrt_limit limit,
-                                            xrt_caller caller) {
-  return is_ring(channel) ? xrt_ring_send_pointer(channel, item, limit, caller)
-                          : xrt_handoff_send_pointer(channel, item, limit, caller);
-}
-
-XRT_INLINE xwaitresult channel_recv_pointer(xrt_channel* channel, void** out, xrt_limit limit,
-                                            xrt_caller caller) {
-  return is_ring(channel) ? xrt_ring_recv_pointer(channel, out, limit, caller)
-                          : xrt_handoff_recv_pointer(channel, out, limit, caller);
+  if (!is_ring(channel)) {
+    xrt_channel_lock(channel);
+    return xrt_handoff_transfer(channel, transfer, limit, caller);
+  }
+  if (transfer->count == 1 && ring_move_one(channel, transfer, limit, caller)) return XWAIT_OK;
+  return xrt_ring_transfer(channel, transfer, limit, caller);
 }
 
 // With the channel locked: moves what can be moved, and adds the peers that it serves to `wakes`.
@@ -46,10 +41,10 @@ XRT_INLINE xrt_try_result channel_exchange(xrt_channel* channel, xrt_transfer* t
 // nothing is committed or reported on its word alone. With them it is wrong only about lost nodes.
 XRT_INLINE bool channel_looks_ready(xrt_channel* channel, xrt_direction direction) {
   // No branch on these: which of a select's cases are ready is hard to predict.
-  unsigned ready = load_relaxed(&channel->closed);
-  ready |= !queue_is_empty(&channel->waiters[opposite(direction)]);
+  uintptr_t ready = load_relaxed(&channel->closed);
+  ready |= (uintptr_t)queue_first(&channel->waiters[opposite(direction)]);
   if (is_ring(channel)) return ready || ring_looks_ready(channel, direction);
-  return ready | handoff_looks_ready(channel, direction);
+  return ready | handoff_readiness(channel, direction);
 }
 
 // How many items were buffered at one instant during the call. Needs no lock.
@@ -57,21 +52,10 @@ XRT_INLINE size_t channel_count(const xrt_channel* channel) {
   return is_ring(channel) ? xrt_ring_count(channel) : handoff_count(channel);
 }
 
-// With the channel locked: a number that goes up by one for each item that leaves the buffer, and
-// may wrap.
-XRT_INLINE size_t channel_items_taken(const xrt_channel* channel) {
-  return is_ring(channel) ? ring_items_taken(channel) : handoff_items_taken(channel);
-}
-
-// With the channel locked, once it is closed: ends the calls that wait outside the queues.
-XRT_INLINE void channel_close_flavour(xrt_channel* channel) {
-  if (!is_ring(channel)) xrt_handoff_close(channel);
-}
-
-// With the channel locked, before it is freed: waits until the calls that have ended outside the
-// queues have left. Returns false if one is still waiting. May unlock meanwhile.
-XRT_INLINE bool channel_wait_until_vacant(xrt_channel* channel) {
-  return is_ring(channel) || xrt_handoff_wait_until_vacant(channel);
+// With the channel locked: how many items have left the buffer since this gave `mark` for a mark of
+// 0.
+XRT_INLINE size_t channel_taken_since(const xrt_channel* channel, size_t mark) {
+  return is_ring(channel) ? ring_taken_since(channel, mark) : handoff_taken_since(channel, mark);
 }
 
 #endif  // XRT_CHANNEL_INTERNAL_FLAVOUR_H_

@@ -1,20 +1,26 @@
-// The ring flavour, for capacities from 2 up.
+// The ring flavour, for capacities from 5 up.
 //
-// The buffer has exactly `capacity` slots and any bits are a message, so slots carry no stamps.
+// The buffer has exactly `capacity` *cells* and any bits are a message, so cells carry no stamps.
 // Instead each *side*, the senders and the receivers, has a cache line with its own lock and the
 // count of the items that have passed it. Besides the invariants in channel.h:
 //
-//  * The buffer holds the items numbered from `receivers.moved` up to `senders.moved`.
-//  * A side's `moved` <= its `cached_end` <= ring_end(), allowing for wrapping. The slots up to
+//  * The buffer holds the items numbered from `receivers.moved` up to `senders.moved`. A side's
+//  next
+//    cell is `moved - lap`, less the capacity if it has reached that.
+//  * A side's `moved` <= its `cached_end` <= ring_end(), allowing for wrapping. The cells up to
 //    there are that side's own, and it needs only its own lock to use them.
+//  * A side knows of such cells only while the ring is all that it has to deal with: no peer waits,
+//    and for the senders, the channel is open.
+//  * A *run* is the first few of them, up to `run_end`, and does not cross the buffer's end. So a
+//    call in a run has one thing to test.
 //  * A tag on a side's lock is a *pending commit*: the holder is certain to move exactly one item,
 //    and that item counts as moved already.
 //
 // A send, like a receive, takes the first of these steps that ends it:
 //
-//  1. lock_for_one()     One item, while nobody is queued: the side's lock, and one atomic update.
-//  2. spin_for_ring()    A thread tries for some microseconds more, without registering.
-//  3. send_locked()      With both locks, it serves the blocked receivers and then fills the ring.
+//  1. ring_move_one()    One item, while no peer waits: the side's lock, and one atomic update.
+//  2. spin_for_ring()    It tries for some microseconds more, without registering.
+//  3. send_locked()      With both locks, it serves the waiting receivers and then fills the ring.
 //  4. xrt_channel_wait() It registers and parks, until a receiver takes its item.
 //
 // When a call takes effect. Suppose that one thread makes TrySend(a) and then TryRecv(b), and
@@ -28,41 +34,19 @@
 
 #include "xrt/channel/internal/ring.h"
 
-XRT_INLINE bool lock_for_one(xrt_channel* channel, xrt_direction direction);
 static xrt_try_result try_transfer(xrt_channel* channel, xrt_transfer* transfer, bool exact);
 static xrt_try_result spin_for_ring(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
-                                    const xrt_cancel_flag* cancel, xrt_backoff* backoff);
-static xwaitresult transfer_slowly(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
-                                   xrt_caller caller);
+                                    xrt_caller caller, xrt_backoff* backoff);
 
-// With the side's lock held: whether the ring is all that a call in `direction` has to deal with.
-XRT_INLINE bool is_only_ring(const xrt_channel* channel, xrt_direction direction) {
-  return likely(!load_relaxed(&channel->closed) &&
-                queue_is_empty(&channel->waiters[opposite(direction)]));
-}
-
-// ---- The whole call.
+// ---- The whole call, after step 1.
 
 xwaitresult xrt_ring_transfer(xrt_channel* channel, xrt_transfer* transfer, xrt_limit limit,
                               xrt_caller caller) {
-  if (transfer->count == 1 && lock_for_one(channel, transfer->direction)) {
-    bool moved =
-        is_only_ring(channel, transfer->direction) && xrt_ring_move(channel, transfer, true);
-    xrt_lock_release(&side_of(channel, transfer->direction)->lock);
-    if (moved) return XWAIT_OK;
-  }
-  return transfer_slowly(channel, transfer, limit, caller);
-}
-
-// Steps 2 to 4.
-static XRT_NOINLINE xwaitresult transfer_slowly(xrt_channel* channel, xrt_transfer* transfer,
-                                                xrt_limit limit, xrt_caller caller) {
   if (is_plain_try(caller, limit)) return as_wait_result(try_transfer(channel, transfer, true));
 
   xrt_backoff backoff = {0};
-  if (!caller_is_coroutine(caller)) {
-    xrt_try_result result =
-        spin_for_ring(channel, transfer, &limit, caller_cancel(caller), &backoff);
+  if (caller_spins_for(caller, channel)) {
+    xrt_try_result result = spin_for_ring(channel, transfer, &limit, caller, &backoff);
     if (result != XRT_TRY_NOT_READY) return as_wait_result(result);
   }
 
@@ -76,38 +60,19 @@ static XRT_NOINLINE xwaitresult transfer_slowly(xrt_channel* channel, xrt_transf
   return as_wait_result(result);
 }
 
-// ---- Step 1.
-
-// Takes the side's lock with a pending commit, if it is certain that an item can move.
-//
-// It reads without the lock. What must not happen is that a commit is pending and cannot be made,
-// as a count would then show an item that never comes. But all that is read here, bar the other
-// side's count, is written only under this lock. The peek has acquired those writes, and the swap
-// succeeds only if nobody has held the lock since. And the other side can only give us more slots.
-//
-// The caller still checks again under the lock: for a process with one thread, and so that no item
-// is lost even if the version has wrapped.
-XRT_INLINE bool lock_for_one(xrt_channel* channel, xrt_direction direction) {
-  xrt_ring_side* side = side_of(channel, direction);
-  if (is_only_thread()) return lock_try(&side->lock);  // Nobody would read the tag.
-  uint32_t seen = lock_peek(&side->lock);
-  size_t moved = load_relaxed(&side->moved);
-  if (unlikely(load_relaxed(&side->cached_end) == moved) &&
-      (load_relaxed(&side->follows_stream) || ring_end(channel, direction) == moved)) {
-    return false;
-  }
-  return is_only_ring(channel, direction) &&
-         likely(lock_try_unchanged(&side->lock, seen, pending_commit_tag(moved)));
-}
-
 // ---- Step 2.
+
+// Whether the other side's count is all that can make a call in `direction` ready.
+static bool waits_for_count(const xrt_channel* channel, xrt_direction direction) {
+  return is_only_ring(channel, direction) && !load_relaxed(&channel->closed);
+}
 
 // With the side's lock held: whether the other side's count, as stored, gives the transfer all that
 // it has a right to. A pending commit has taken effect, so we wait for its store, which is usually
 // a moment away. That load only ends the wait; xrt_ring_move() reads the count again, and acquires
 // it.
 static bool is_up_to_date(xrt_channel* channel, const xrt_transfer* transfer) {
-  if (cached_slots(side_of(channel, transfer->direction)) >= transfer->count) return true;
+  if (cached_cells(side_of(channel, transfer->direction)) >= transfer->count) return true;
   const xrt_ring_side* other = side_of(channel, opposite(transfer->direction));
   size_t committed = xrt_ring_side_count(other);
   for (xrt_backoff backoff = {0}; load_relaxed(&other->moved) == committed - 1;) {
@@ -119,13 +84,16 @@ static bool is_up_to_date(xrt_channel* channel, const xrt_transfer* transfer) {
 // One try, with only the side's lock if that is enough. Unless `exact`, it may overlook a pending
 // commit, which is harmless if it takes one item and will try again.
 static xrt_try_result try_transfer(xrt_channel* channel, xrt_transfer* transfer, bool exact) {
-  xrt_lock* lock = &side_of(channel, transfer->direction)->lock;
-  xrt_lock_acquire(lock);
+  xrt_ring_side* side = side_of(channel, transfer->direction);
+  xrt_lock_acquire(&side->lock);
   bool is_enough =
-      is_only_ring(channel, transfer->direction) && (!exact || is_up_to_date(channel, transfer));
-  bool moved = is_enough && xrt_ring_move(channel, transfer, false);
-  xrt_lock_release(lock);
-  if (is_enough) return moved ? XRT_TRY_OK : XRT_TRY_NOT_READY;
+      waits_for_count(channel, transfer->direction) && (!exact || is_up_to_date(channel, transfer));
+  bool moved = is_enough ? xrt_ring_move(channel, transfer)
+                         : transfer->count == 1 && slot_serve_peer(&side->slots, transfer);
+  if (cached_cells(side)) xrt_ring_start_run(channel, transfer->direction);
+  xrt_lock_release(&side->lock);
+  if (moved) return XRT_TRY_OK;
+  if (is_enough) return XRT_TRY_NOT_READY;
 
   xrt_wakes wakes = {0};
   xrt_channel_lock(channel);
@@ -134,28 +102,75 @@ static xrt_try_result try_transfer(xrt_channel* channel, xrt_transfer* transfer,
   return result;
 }
 
-// About as long as a streaming peer needs for a fair part of the ring, in nanoseconds.
-static int64_t time_to_get_ahead(size_t transfers) {
-  enum { LEAST = 100, EACH = 4, MOST = 2000 };
-  return LEAST + EACH * (int64_t)min_size(transfers, (MOST - LEAST) / EACH);
+// For a receive that has seen the ring empty. It returns with no lock held.
+static xrt_try_result wait_in_slot(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
+                                   xrt_caller caller, xrt_backoff* backoff) {
+  xrt_channel_lock(channel);
+  if (!load_relaxed(&channel->closed) && ring_count_locked(channel) == 0) {
+    channel_expect_peer(channel, XRT_SEND);
+    xrt_try_result result = xrt_slot_wait(channel, transfer, limit, caller, backoff);
+    if (result != XRT_TRY_NOT_READY) return result;
+  }
+  xrt_channel_unlock(channel);
+  return XRT_TRY_NOT_READY;
 }
 
-// A thread that waits without registering keeps the other side in step 1. What it reads here
-// without a lock decides only when it tries: step 3 comes before it blocks or gives up.
-static xrt_try_result spin_for_ring(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
-                                    const xrt_cancel_flag* cancel, xrt_backoff* backoff) {
-  const xrt_ring_side* side = side_of(channel, transfer->direction);
-  if (load_relaxed(&side->follows_stream) && cached_slots(side) < transfer->count) {
-    xrt_backoff_pause(time_to_get_ahead(channel->capacity / transfer->count),
-                      &XRT_BACKOFF_FOR_COUNT);
+// A wait has found `cells` that are ours. The sides do best with half of the ring each. Fewer, but
+// several, show that we are close behind a stream, which should get the further ahead the more it
+// is short of that, and the faster it goes. A side that gives a lead cannot tell whether the stream
+// has ended, so now and then it tries without.
+static uint16_t pace_after_wait(const xrt_channel* channel, uint16_t pace, size_t moved,
+                                size_t cells) {
+  enum { FEW = 16, ITEMS_PER_TRIAL = 1024 };  // So many count as few, even if they fill the ring.
+  enum { LEAST_LEAD = 60, PER_MISSING_CELL = 2, MOST_PER_CELL = 64, LONGEST_LEAD = 2000 };
+  if (cells == 1) return (uint16_t)min_size(pace - (pace != XRT_PACE_SINGLES), XRT_PACE_BATCHES);
+  size_t enough = channel->capacity / 2 + FEW;
+  if (cells >= enough || moved % ITEMS_PER_TRIAL + cells >= ITEMS_PER_TRIAL) {
+    return XRT_PACE_BATCHES;
   }
-  for (;;) {
+  size_t lead = min_size(LEAST_LEAD + PER_MISSING_CELL * (enough - cells), MOST_PER_CELL * cells);
+  return (uint16_t)min_size(lead, LONGEST_LEAD);
+}
+
+// Looks at the other side's count after a step of back-off. If there are cells, it asks for all the
+// cache lines that the side needs next at once, so that their delays overlap.
+static bool cells_have_come(xrt_channel* channel, xrt_direction direction) {
+  xrt_ring_side* side = side_of(channel, direction);
+  size_t moved = load_relaxed(&side->moved);
+  size_t cells = ring_end(channel, direction) - moved;
+  if (cells == 0) return false;
+  xrt_backoff_report_arrival();
+  store_relaxed(&side->pace, pace_after_wait(channel, load_relaxed(&side->pace), moved, cells));
+  // Another call on this side may have moved on meanwhile, and then the index means nothing.
+  size_t index = moved - load_relaxed(&side->lap);
+  if (index / 2 < channel->capacity) xrt_ring_prefetch(channel, direction, index, cells);
+  return true;
+}
+
+// A call that waits without registering keeps the other side in step 1. What it reads here without
+// a lock decides only when it tries: step 3 comes before it blocks or gives up.
+static xrt_try_result spin_for_ring(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
+                                    xrt_caller caller, xrt_backoff* backoff) {
+  xrt_direction direction = transfer->direction;
+  const xrt_ring_side* side = side_of(channel, direction);
+  backoff->lead = load_relaxed(&side->pace);
+  bool waits = waits_for_count(channel, direction) &&
+               (backoff->lead >= XRT_PACE_STREAM ? cached_cells(side) < transfer->count
+                                                 : !ring_looks_ready(channel, direction));
+  if (waits && backoff->lead == XRT_PACE_SINGLES && direction == XRT_RECV && slot_suits(transfer)) {
+    xrt_try_result result = wait_in_slot(channel, transfer, limit, caller, backoff);
+    if (result != XRT_TRY_NOT_READY) return result;
+    waits = false;
+  }
+  for (;; waits = true) {
+    for (; waits && waits_for_count(channel, direction);
+         waits = !cells_have_come(channel, direction)) {
+      if (!xrt_keeps_spinning(caller, limit, backoff, &XRT_BACKOFF_FOR_COUNT)) {
+        return XRT_TRY_NOT_READY;
+      }
+    }
     xrt_try_result result = try_transfer(channel, transfer, transfer->count > 1);
     if (result != XRT_TRY_NOT_READY) return result;
-    do {
-      if (!thread_keeps_spinning(cancel, limit, backoff, &XRT_BACKOFF_FOR_COUNT)) return result;
-    } while (is_only_ring(channel, transfer->direction) &&
-             !ring_looks_ready(channel, transfer->direction));
   }
 }
 
@@ -164,13 +179,13 @@ static xrt_try_result spin_for_ring(xrt_channel* channel, xrt_transfer* transfer
 // Blocked receivers come first, since with any of them the ring is empty.
 static xrt_try_result send_locked(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
   if (load_relaxed(&channel->closed)) return XRT_TRY_CLOSED;
-  serve_queued_peers(channel, transfer, wakes);
-  if (transfer_left(transfer)) xrt_ring_move(channel, transfer, false);
+  xrt_channel_serve_peers(channel, transfer, wakes);
+  if (transfer_left(transfer)) xrt_ring_move(channel, transfer);
   return transfer->moved ? XRT_TRY_OK : XRT_TRY_NOT_READY;
 }
 
-// The ring's items are the oldest, so they come first, and the slots that they leave go to the
-// blocked senders. Each of those is claimed before its slots are freed: it must not time out after
+// The ring's items are the oldest, so they come first, and the cells that they leave go to the
+// blocked senders. Each of those is claimed before its cells are freed: it must not time out after
 // a count has shown room for it.
 static xrt_try_result receive_locked(xrt_channel* channel, xrt_transfer* transfer,
                                      xrt_wakes* wakes) {
@@ -179,14 +194,14 @@ static xrt_try_result receive_locked(xrt_channel* channel, xrt_transfer* transfe
        transfer->moved < wanted && (sender = xrt_channel_claim(channel, XRT_SEND, XWAIT_OK));) {
     xrt_transfer offer = transfer_of(XRT_SEND, sender->data, transfer->size, sender->count);
     transfer->count = min_size(wanted, transfer->moved + offer.count);
-    xrt_ring_move(channel, transfer, false);
-    xrt_ring_move(channel, &offer, false);
+    xrt_ring_move(channel, transfer);
+    xrt_ring_move(channel, &offer);
     XRT_ASSERT(offer.moved > 0);
     sender->count = (uint32_t)offer.moved;
     wakes_add(wakes, sender);
   }
   transfer->count = wanted;
-  if (transfer_left(transfer)) xrt_ring_move(channel, transfer, false);
+  if (transfer_left(transfer)) xrt_ring_move(channel, transfer);
   if (transfer->moved) return XRT_TRY_OK;
   return load_relaxed(&channel->closed) ? transfer_closed(transfer) : XRT_TRY_NOT_READY;
 }
@@ -194,40 +209,10 @@ static xrt_try_result receive_locked(xrt_channel* channel, xrt_transfer* transfe
 xrt_try_result xrt_ring_exchange(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
   assert_locked(channel);
   XRT_ASSERT(invariants_hold(channel, xrt_ring_count(channel)));
-  return transfer->direction == XRT_SEND ? send_locked(channel, transfer, wakes)
-                                         : receive_locked(channel, transfer, wakes);
-}
-
-// ---- xrt_ring_transfer() for a pointer. All that needs a stack frame is left to a tail call.
-
-static XRT_NOINLINE xwaitresult move_pointer_slowly(xrt_channel* channel, void* operand,
-                                                    xrt_limit limit, xrt_caller caller,
-                                                    xrt_direction direction, bool is_locked) {
-  if (is_locked) xrt_lock_release(&side_of(channel, direction)->lock);
-  xrt_transfer transfer = pointer_transfer(direction, &operand);
-  return transfer_slowly(channel, &transfer, limit, caller);
-}
-
-XRT_INLINE xwaitresult move_pointer(xrt_channel* channel, void* operand, xrt_limit limit,
-                                    xrt_caller caller, xrt_direction direction) {
-  if (unlikely(!lock_for_one(channel, direction))) {
-    return move_pointer_slowly(channel, operand, limit, caller, direction, false);
-  }
-  void* copy = operand;
-  xrt_transfer transfer = pointer_transfer(direction, &copy);
-  if (!is_only_ring(channel, direction) || !move_items(channel, &transfer, true)) {
-    return move_pointer_slowly(channel, operand, limit, caller, direction, true);
-  }
-  lock_release(&side_of(channel, direction)->lock);
-  return XWAIT_OK;
-}
-
-xwaitresult xrt_ring_send_pointer(xrt_channel* channel, void* item, xrt_limit limit,
-                                  xrt_caller caller) {
-  return move_pointer(channel, item, limit, caller, XRT_SEND);
-}
-
-xwaitresult xrt_ring_recv_pointer(xrt_channel* channel, void** out, xrt_limit limit,
-                                  xrt_caller caller) {
-  return move_pointer(channel, out, limit, caller, XRT_RECV);
+  xrt_try_result result = transfer->direction == XRT_SEND
+                              ? send_locked(channel, transfer, wakes)
+                              : receive_locked(channel, transfer, wakes);
+  // Only a receive can leave both cells of its own and waiting peers.
+  if (!is_only_ring(channel, XRT_RECV)) channel_expect_peer(channel, XRT_RECV);
+  return result;
 }

@@ -24,6 +24,7 @@ XRT_INLINE xrt_transfer transfer_of(xrt_direction direction, const void* data, s
 
 // A pointer call has one *operand*: the item to send, or where to store the one received.
 XRT_INLINE xrt_transfer pointer_transfer(xrt_direction direction, void** operand) {
+  XRT_ASSUME(direction == XRT_SEND || *operand);
   return transfer_of(direction, direction == XRT_SEND ? operand : *operand, sizeof *operand, 1);
 }
 
@@ -60,6 +61,14 @@ XRT_INLINE void transfer_copy(xrt_transfer* transfer, char* other, size_t count)
   XRT_ASSERT(count <= transfer_left(transfer));
   copy_across(transfer, transfer->moved * transfer->size, other, count * transfer->size);
   transfer->moved += count;
+}
+
+// Moves the transfer's next item to or from the buffer.
+XRT_INLINE void transfer_copy_cell(xrt_transfer* transfer, const xrt_channel* channel,
+                                   size_t index) {
+  char* cell = cell_at(channel, index, transfer->size);
+  XRT_ASSUME(cell || transfer->size == 0);
+  transfer_copy(transfer, cell, 1);
 }
 
 // Ends a transfer that has found its channel closed. A receive's output is zeroed.

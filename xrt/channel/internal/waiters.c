@@ -23,6 +23,20 @@ xrt_node* xrt_channel_claim(xrt_channel* channel, xrt_direction direction, xwait
   return node;
 }
 
+// The occupant of a slot came before anybody in the queue.
+void xrt_channel_serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
+  xrt_direction theirs = opposite(transfer->direction);
+  slot_serve_peer(slots_of(channel), transfer);
+  while (transfer_left(transfer) && !queue_is_empty(&channel->waiters[theirs])) {
+    xrt_node* peer = xrt_channel_claim(channel, theirs, XWAIT_OK);
+    if (!peer) return;
+    size_t count = min_size(transfer_left(transfer), peer->count);
+    transfer_copy(transfer, peer->data, count);
+    peer->count = (uint32_t)count;
+    wakes_add(wakes, peer);
+  }
+}
+
 void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
   xrt_channel_lock(channel);
   XRT_ASSERT(channel->registered > 0);
@@ -42,13 +56,14 @@ xwaitresult xrt_channel_wait(xrt_channel* channel, xrt_transfer* transfer, xrt_l
   } frame;
   xrt_waiter* waiter = caller_waiter(caller, &frame.thread);
   frame.thread.backoff = *backoff;
+  frame.thread.backoff.ahead = (uint16_t)min_size(channel->registered, UINT16_MAX);
   char* data = transfer->data;
   bool uses_word = data && transfer_is_one_word(transfer);
   if (uses_word) {
     if (transfer->direction == XRT_SEND) memcpy(&frame.word, data, sizeof frame.word);
     transfer->data = (char*)&frame.word;
   }
-  xwaitresult outcome = channel_wait_with(channel, transfer, limit, waiter, &frame.node);
+  xwaitresult outcome = channel_wait_with(channel, transfer, limit, waiter, &frame.node, NULL);
   transfer->data = data;
   if (uses_word && transfer->direction == XRT_RECV && outcome_is_from_node(outcome)) {
     memcpy(data, &frame.word, sizeof frame.word);

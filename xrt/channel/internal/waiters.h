@@ -4,7 +4,7 @@
 #ifndef XRT_CHANNEL_INTERNAL_WAITERS_H_
 #define XRT_CHANNEL_INTERNAL_WAITERS_H_
 
-#include "xrt/channel/internal/transfer.h"
+#include "xrt/channel/internal/slot.h"
 #include "xrt/wait/internal/caller.h"
 #include "xrt/wait/internal/sequence.h"
 
@@ -15,18 +15,27 @@ void xrt_channel_drop_lost(xrt_channel* channel, const xrt_waiter* served);
 // Claims the oldest waiter in `direction`, for the caller to serve and later wake; or gives NULL.
 xrt_node* xrt_channel_claim(xrt_channel* channel, xrt_direction direction, xwaitresult outcome);
 
-// Moves items straight to or from the queued peers, oldest first.
-XRT_INLINE void serve_queued_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes) {
-  xrt_direction theirs = opposite(transfer->direction);
-  while (transfer_left(transfer) && !queue_is_empty(&channel->waiters[theirs])) {
-    xrt_node* peer = xrt_channel_claim(channel, theirs, XWAIT_OK);
-    if (!peer) return;
-    size_t count = transfer->count == 1 ? 1 : min_size(transfer_left(transfer), peer->count);
-    transfer_copy(transfer, peer->data, count);
-    peer->count = (uint32_t)count;
-    wakes_add(wakes, peer);
+// The same with XWAIT_OK and no call. It also gives NULL, and leaves a node in the queue, if that
+// one's waiter is not the usual kind: asleep, shielded, pinned, or with other nodes here.
+XRT_INLINE xrt_node* channel_claim_quickly(xrt_channel* channel, xrt_direction direction) {
+  assert_locked(channel);
+  xrt_queue* queue = &channel->waiters[direction];
+  for (xrt_node* node; (node = queue_first(queue)) && likely(!node->may_have_siblings);) {
+    xrt_waiter* waiter = node->waiter;
+    if (likely(waiter_try_claim(waiter, XWAIT_OK))) {
+      waiter->index = node->index;
+      queue_remove_first(queue, node);
+      channel->registered--;
+      return node;
+    }
+    if (waiter_is_armed(waiter)) break;
+    queue_remove_first(queue, node);
   }
+  return NULL;
 }
+
+// Moves items straight to or from the waiting peers, oldest first.
+void xrt_channel_serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes);
 
 // Queues the node of an armed waiter.
 XRT_INLINE void channel_register(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
@@ -34,6 +43,7 @@ XRT_INLINE void channel_register(xrt_channel* channel, xrt_direction direction, 
   XRT_ASSERT(!load_relaxed(&channel->closed));
   queue_append(&channel->waiters[direction], node);
   channel->registered++;
+  channel_expect_peer(channel, opposite(direction));
 }
 
 // With no lock held: takes back a node that has not won.
@@ -53,13 +63,14 @@ typedef struct {
   xrt_channel* channel;
   xrt_transfer* transfer;
   xrt_node* node;
+  bool is_hot;  // Worth the code that saves a call.
 } xrt_blocked_transfer;
 
-static inline void blocked_unlock(void* wait) {
+XRT_INLINE void blocked_unlock(void* wait) {
   xrt_channel_unlock(((xrt_blocked_transfer*)wait)->channel);
 }
 
-static inline void blocked_register_and_unlock(void* wait, xrt_waiter* waiter) {
+XRT_INLINE void blocked_register_and_unlock(void* wait, xrt_waiter* waiter) {
   const xrt_blocked_transfer* self = wait;
   xrt_node* node = self->node;
   node->waiter = waiter;
@@ -70,10 +81,10 @@ static inline void blocked_register_and_unlock(void* wait, xrt_waiter* waiter) {
   waiter->describe = describer_of(self->transfer->direction);
   waiter->subject = self->channel;
   channel_register(self->channel, self->transfer->direction, node);
-  xrt_channel_unlock(self->channel);
+  self->is_hot ? channel_unlock(self->channel) : xrt_channel_unlock(self->channel);
 }
 
-static inline void blocked_unregister(void* wait, xwaitresult outcome) {
+XRT_INLINE void blocked_unregister(void* wait, xwaitresult outcome) {
   const xrt_blocked_transfer* self = wait;
   if (likely(outcome == XWAIT_OK)) {
     self->transfer->moved = self->node->count;
@@ -86,11 +97,12 @@ static inline void blocked_unregister(void* wait, xwaitresult outcome) {
 
 // Blocks a transfer that has just found nothing to move. Returns with the channel unlocked.
 XRT_INLINE xwaitresult channel_wait_with(xrt_channel* channel, xrt_transfer* transfer,
-                                         xrt_limit limit, xrt_waiter* waiter, xrt_node* node) {
-  xrt_blocked_transfer self = {channel, transfer, node};
-  return wait_sequence(
-      (xrt_wait_steps){blocked_unlock, blocked_register_and_unlock, blocked_unregister}, &self,
-      waiter, limit);
+                                         xrt_limit limit, xrt_waiter* waiter, xrt_node* node,
+                                         xrt_park park_coroutine) {
+  xrt_blocked_transfer self = {channel, transfer, node, park_coroutine != NULL};
+  return wait_sequence((xrt_wait_steps){blocked_unlock, blocked_register_and_unlock,
+                                        blocked_unregister, park_coroutine},
+                       &self, waiter, limit);
 }
 
 // The same for any caller. A thread goes on with `backoff`, which holds how long it has spun.

@@ -2,8 +2,6 @@
 
 #include "xrt/cosched/internal/sched.h"
 
-enum { MAX_SPARES = 1024, MANY_RECORDS = 2048 };
-
 _Static_assert(offsetof(xcoro, token) == 0, "the token's last reference frees the record");
 
 // A spawn that reuses a record reads this without the lock. If it misses a close, that close has
@@ -15,10 +13,11 @@ static bool check_open(const xcosched* sched) {
 static void free_record(void* record) { xrt_arena_free(((xcoro*)record)->chunk, record); }
 
 static XRT_NOINLINE xcoro* new_record(xcosched* sched, xcancel* parent) {
+  if (!sched->spares) waves_note_shortage(&sched->waves, XRT_RECORDS, is_simulated(sched));
   xrt_arena_chunk* chunk;
   xcoro* record =
-      xrt_arena_alloc(&sched->arena, sizeof *record, sched->record_count >= MANY_RECORDS, &chunk,
-                      "out of memory for a coroutine");
+      xrt_arena_alloc(&sched->arena, sizeof *record, sched->record_count >= XRT_MANY_RECORDS,
+                      &chunk, "out of memory for a coroutine");
   if (!record) return NULL;
   *record = (xcoro){.sched = sched, .chunk = chunk};
   xrt_waiter* waiter = &record->base.waiter;
@@ -40,13 +39,6 @@ static XRT_NOINLINE xcoro* new_record(xcosched* sched, xcancel* parent) {
   return NULL;
 }
 
-static xcoro* take_spare(xcosched* sched) {
-  xcoro* record = sched->spares;
-  sched->spares = record->next;
-  sched->spare_count--;
-  return record;
-}
-
 void xrt_coroutine_free(xcoro* coroutine) {
   xrt_mailbox* mailbox = &coroutine->sched->mailbox;
   coroutine->sched->record_count--;
@@ -56,15 +48,20 @@ void xrt_coroutine_free(xcoro* coroutine) {
   xrt_token_unref(&coroutine->token);
 }
 
+XRT_INLINE bool has_room_for(xcosched* sched, const xcoro* record) {
+  // An empty scheduler may not be trimmed again for long, and a spare would keep its chunk.
+  if (unlikely(!sched->alive) && (record->chunk || sched->spare_count >= XRT_CACHED)) return false;
+  return likely(sched->spare_count < XRT_CACHED) || waves_keep(&sched->waves, XRT_RECORDS);
+}
+
 XRT_INLINE void release_record(xcoro* record) {
   xcosched* sched = record->sched;
   const xcancel* token = &record->token;
-  // An empty scheduler may not be trimmed again for long, and a spare would keep its chunk.
-  bool has_room = sched->spare_count < MAX_SPARES && (!record->chunk || sched->alive);
   // What must not happen is that a cancelled token is reused. A request holds a reference until it
   // has set the flag, so once we have acquired a count of 1, we see the flag of any that has begun.
-  if (!has_room || token_parent(token) || load_acquire(&token->references) != 1 ||
-      cancel_flag_is_set(&token->flag)) {
+  bool is_reusable = !token_parent(token) && load_acquire(&token->references) == 1 &&
+                     !cancel_flag_is_set(&token->flag);
+  if (!is_reusable || !has_room_for(sched, record)) {
     xrt_coroutine_free(record);
     return;
   }
@@ -76,66 +73,113 @@ XRT_INLINE void release_record(xcoro* record) {
 
 void xrt_coroutine_release(xcoro* coroutine) { release_record(coroutine); }
 
-void xrt_sched_trim(xcosched* sched, size_t keep) {
-  // After a spike, each spare record or stack could keep a whole block of an arena. The timer heap
-  // has had room for all that were alive at once.
-  if (sched->timers.capacity > MANY_RECORDS) keep = 0;
-  while (sched->spare_count > keep) xrt_coroutine_free(take_spare(sched));
-  if (keep == 0) xrt_arena_trim(sched->arena);
-  xrt_stacks_trim(&sched->stacks, keep * XRT_STACK_DEFAULT);
-  if (sched->timers.capacity > keep) xrt_timers_free(&sched->timers);
-}
+// ---- Running.
 
-static void coroutine_main(void) {
-  xcoro* self = running();
-  xcosched* sched = self->sched;
-  sanitizer_arrive(&self->fiber.sanitizer);
-
+// Runs the coroutine to its end. Its record may be gone afterwards.
+XRT_INLINE void run(xcosched* sched, xcoro* self) {
   self->value = self->proc(self->value);
 
   self->phase = XRT_FINISHED;
   sched->alive--;
   // Only this thread joins, so the test needs no lock.
   if (!queue_is_empty(&self->joiners.queue)) xrt_wait_list_wake_all(&self->joiners, XWAIT_OK);
-  // We still stand on the stack: it can go into the cache, but only the loop can discard it.
-  if (!stack_keep_warm(&sched->stacks, self->stack)) sched->stack_to_discard = self->stack;
   sched->finished.sanitizer = self->fiber.sanitizer;
   xrt_self.coroutine = NULL;
   if (self->detached) release_record(self);
-  switch_to(sched, &sched->finished, sched->stack_to_discard ? NULL : successor(sched), true);
 }
 
+XRT_INLINE void unmap_surplus(xcosched* sched, xrt_stack_pool* pool) {
+  if (unlikely(sched->stacks.spare_bytes > XRT_STACK_CACHE) && pool->cold_slabs.first &&
+      !waves_keep(&sched->waves, XRT_STACK_ADDRESSES)) {
+    xrt_stacks_unmap_cold(&sched->stacks, pool, XRT_STACK_CACHE);
+  }
+}
+
+// Lets a coroutine that has not started have the stack of the one that has just ended.
+XRT_INLINE void take_over_stack(xcosched* sched, xcoro* next, xrt_stack* stack) {
+  stack_unreserve(&sched->stacks, stack->pool);
+  next->stack = stack;
+  next->fiber.sanitizer = sched->finished.sanitizer;
+  xrt_float_controls_set(next->controls);
+  xrt_self.coroutine = &next->base;
+}
+
+// The outermost function on a stack, which serves one coroutine after another while it can.
+static void coroutine_main(void) {
+  xcoro* next = running();
+  xcosched* sched = next->sched;
+  xrt_stack* stack = next->stack;
+  xrt_stack_pool* pool = stack->pool;
+  sanitizer_arrive(&next->fiber.sanitizer);
+  for (;;) {
+    run(sched, next);
+    unmap_surplus(sched, pool);
+    next = successor(sched);
+    if (!next || next->stack || next->pool != pool) break;
+    take_over_stack(sched, next, stack);
+  }
+
+  // We still stand on the stack: it can go into the cache, but only the loop can discard it.
+  if (likely(sched->stacks.warm_bytes + pool->size <= XRT_STACK_CACHE) ||
+      waves_keep(&sched->waves, XRT_STACK_MEMORY | XRT_STACK_ADDRESSES)) {
+    stack_keep_warm(&sched->stacks, stack);
+  } else {
+    sched->stack_to_discard = stack;
+    if (next) run_queue_push_front(&sched->ready, next);
+    next = NULL;
+  }
+  switch_to(sched, &sched->finished, next, true);
+}
+
+void xrt_coroutine_start(xcoro* coroutine) {
+  xcosched* sched = coroutine->sched;
+  xrt_stack_pool* pool = coroutine->pool;
+  if (!pool->warm) waves_note_shortage(&sched->waves, XRT_STACK_MEMORY, is_simulated(sched));
+  xrt_stack* stack = coroutine->stack = xrt_stack_take(&sched->stacks, pool);
+  fiber_create(&coroutine->fiber, stack->base, stack->size, coroutine_main, coroutine->controls);
+}
+
+// ---- Spawning.
+
 // The heap may be short of address space, so this leaves it what the unused stacks had.
-static XRT_NOINLINE xcoro* refuse_spawn(xcosched* sched, xrt_stack* stack) {
-  if (stack) xrt_stack_discard(&sched->stacks, stack);
-  xrt_stacks_unmap_unused(&sched->stacks);
+static XRT_NOINLINE xcoro* refuse_spawn(xcosched* sched) {
+  xrt_stacks_unmap_spare(&sched->stacks);
   return NULL;
+}
+
+static XRT_NOINLINE xrt_stack_pool* add_spare_stack(xcosched* sched, size_t size) {
+  waves_note_shortage(&sched->waves, XRT_STACK_ADDRESSES, is_simulated(sched));
+  return xrt_stacks_add_spare(&sched->stacks, size);
 }
 
 xcoro* xrt_coroutine_spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
                            bool detached) {
   if (!check_open(sched)) return NULL;
   if (sched->alive == sched->timers.capacity && !xrt_timers_grow(&sched->timers)) {
-    return refuse_spawn(sched, NULL);
+    return refuse_spawn(sched);
   }
-  xrt_stack* stack =
-      xrt_stack_acquire(&sched->stacks, args->StackSize ? args->StackSize : XRT_STACK_DEFAULT);
-  if (!stack) return refuse_spawn(sched, NULL);
+  size_t size = args->StackSize ? args->StackSize : XRT_STACK_DEFAULT;
+  xrt_stack_pool* pool = stacks_find_spare(&sched->stacks, size);
+  if (unlikely(!pool) && !(pool = add_spare_stack(sched, size))) return refuse_spawn(sched);
   xcoro* self =
-      sched->spares && !args->Cancel ? take_spare(sched) : new_record(sched, args->Cancel);
-  if (!self) return refuse_spawn(sched, stack);
+      sched->spares && !args->Cancel ? take_spare_record(sched) : new_record(sched, args->Cancel);
+  if (!self) return refuse_spawn(sched);
+  stack_reserve(&sched->stacks, pool);
   self->phase = XRT_ALIVE;
   self->detached = detached;
   self->proc = proc;
   self->value = data;
-  self->stack = stack;
+  self->stack = NULL;
+  self->pool = pool;
   self->name = args->Name;
   self->number = ++sched->spawned;
   self->permit.stored = false;
   self->base.error.kind = XERR_NONE;
   self->base.waiter.cancel = &self->token.flag;
+  self->base.waiter.is_woken_remotely = false;
   if (cxx_watch_count_spawn(&sched->cxx, (uintptr_t)proc)) sched->budget = 1;  // To the loop first.
-  fiber_create(&self->fiber, stack->base, stack->size, coroutine_main);
+  self->controls = xrt_float_controls_get();
+  if (unlikely(self->controls == XRT_NO_FLOAT_CONTROLS)) xrt_coroutine_start(self);
   sched->alive++;
   make_ready(self);
   return self;

@@ -14,8 +14,9 @@ typedef struct {
 } xrt_fiber;
 
 // `entry` begins with sanitizer_arrive(), and ends by switching away for good.
-XRT_INLINE void fiber_create(xrt_fiber* fiber, char* base, size_t size, void (*entry)(void)) {
-  fiber->context = xrt_context_make(base, size, entry);
+XRT_INLINE void fiber_create(xrt_fiber* fiber, char* base, size_t size, void (*entry)(void),
+                             xrt_float_controls controls) {
+  fiber->context = xrt_context_make(base, size, entry, controls);
   fiber->exceptions = (xrt_exceptions){0};
   sanitizer_create(&fiber->sanitizer, base, size);
 }

@@ -9,7 +9,6 @@
 enum {
   // The most turns that pass before a due timer is noticed, however slow they are.
   MAX_BUDGET = 12,
-  KEPT_WHEN_EMPTY = 64,
 };
 
 // How long busy coroutines may keep descriptors waiting, and how long a budget should take at most.
@@ -31,23 +30,27 @@ static xdeadline read_clock(xcosched* sched) {
 }
 
 bool xrt_sched_renew_budget(xcosched* sched) {
+  sched->budget = 1;  // After a no, the next turn asks again.
   if (!sched->hands_over || cxx_watch_count_budget(&sched->cxx)) return false;
   bool polls = awaits_descriptors(sched);
-  if (!polls && sched->timers.count == 0) {
+  if (!polls && next_deadline(sched) == XRT_DEADLINE_NEVER) {
     sched->budget = MAX_BUDGET;
     return true;
   }
   xdeadline now = read_clock(sched);
+  if (next_deadline(sched) <= now || (polls && now - sched->polled_at > CHECK_INTERVAL)) {
+    return false;
+  }
   sched->budget = sched->full_budget;
-  return timers_earliest(&sched->timers) > now &&
-         !(polls && now - sched->polled_at > CHECK_INTERVAL);
+  return true;
 }
 
 // Readies the coroutines whose descriptor is ready, and then those whose deadline has passed.
 static bool wake_those_due(xcosched* sched) {
   bool polls = awaits_descriptors(sched);
-  if (!polls && sched->timers.count == 0) return true;
+  if (!polls && next_deadline(sched) == XRT_DEADLINE_NEVER) return true;
   xdeadline now = read_clock(sched);
+  if (sched->waves.sweep_at <= now) xrt_sched_sweep(sched);
   if (polls && (!sched->ready.first || now - sched->polled_at > CHECK_INTERVAL ||
                 timers_earliest(&sched->timers) <= now)) {
     sched->polled_at = now;
@@ -62,20 +65,21 @@ static bool wake_those_due(xcosched* sched) {
 }
 
 static void sleep_on_mailbox(xcosched* sched, xdeadline deadline) {
-  for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_WAKE);) {
-    if (has_mail(sched) || (backoff.yields && limit_passed(&(xrt_limit){deadline}))) return;
+  xrt_backoff backoff = {0};
+  while (xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_WAKE)) {
+    if (has_mail(sched) || (backoff.since && limit_passed(&(xrt_limit){deadline}))) return;
   }
   if (!change_signal(sched, XRT_SIGNAL_NONE, XRT_SIGNAL_SLEEPING)) return;
-  xdeadline since = xrt_clock_now();
+  int64_t since = xrt_backoff_begin_sleep();
   xrt_futex_wait(&sched->mailbox.signal, XRT_SIGNAL_SLEEPING, deadline);
-  xrt_backoff_report_sleep(since);
+  xrt_backoff_end_sleep(&backoff, since);
   change_signal(sched, XRT_SIGNAL_SLEEPING, XRT_SIGNAL_NONE);
 }
 
 // Waits for mail, a descriptor, a timer or `deadline`. May return early.
 static bool idle(xcosched* sched, xdeadline deadline) {
-  if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
-  xdeadline timer = timers_earliest(&sched->timers);
+  if (sched->alive == 0) xrt_sched_trim_empty(sched, true);
+  xdeadline timer = next_deadline(sched);
   if (timer < deadline) deadline = timer;
   if (is_simulated(sched)) return sched->simulation.idle(sched, deadline);
   if (!awaits_descriptors(sched)) {
@@ -110,7 +114,7 @@ static void dispatch(xcosched* sched, bool onward) {
   switch_to(sched, &sched->loop, run_queue_pop(&sched->ready), false);
   look_for_cxx_runtime(sched, sched->returned);
   if (sched->stack_to_discard) {
-    xrt_stack_discard(&sched->stacks, sched->stack_to_discard);
+    xrt_stack_discard(&sched->stacks, sched->stack_to_discard, XRT_STACK_CACHE);
     sched->stack_to_discard = NULL;
   }
 }
@@ -163,7 +167,7 @@ xwaitresult xrt_sched_drive(xcosched* sched, xrt_drive_mode mode, xrt_limit limi
 
   xwaitresult result = loop(sched, mode, limit);
 
-  if (sched->alive == 0) xrt_sched_trim(sched, KEPT_WHEN_EMPTY);
+  if (sched->alive == 0) xrt_sched_trim_empty(sched, false);
   if (sched->reactor) sched->reactor_ops->leave(sched->reactor);
   if (is_simulated(sched)) swap_randomness(sched);
   xrt_self.virtual_clock = NULL;

@@ -3,19 +3,36 @@
 
 #include "xrt/cosched/internal/sched.h"
 
+enum { SPINS_PER_TURN = 128 };
+
 static xwaitresult park(xrt_waiter* waiter, xdeadline deadline) {
-  xcoro* self = coroutine_of(waiter);
-  if (unlikely(deadline != XRT_DEADLINE_NEVER)) {
-    xrt_timer_start(&self->sched->timers, &self->timer, deadline);
-  }
-  suspend(self);
-  if (unlikely(self->timer.position)) xrt_timer_stop(&self->sched->timers, &self->timer);
-  return (xwaitresult)waiter->outcome;
+  return coroutine_park(waiter, deadline);
 }
 
-static void wake(xrt_waiter* waiter) { make_ready(coroutine_of(waiter)); }
+static void wake(xrt_waiter* waiter) {
+  if (wake_if_local(waiter)) return;
+  waiter->is_woken_remotely = true;
+  xrt_mailbox_wake(coroutine_of(waiter));
+}
 
-const xrt_parker xrt_coroutine_parker = {park, wake};
+// A wake from another thread costs both threads several cache lines, so a coroutine that is about
+// to get its next item does better to wait for it where it is. But the thread is not its own. While
+// other work is ready, it gets only so many steps before it has to suspend. And the more often in a
+// row it has had to suspend after all, the more seldom it tries.
+static bool may_spin(xrt_waiter* waiter, bool is_first_step) {
+  xcoro* self = coroutine_of(waiter);
+  xcosched* sched = self->sched;
+  if (is_first_step) self->vain_spins = self->spins ? 0 : self->vain_spins + 1;
+  if (sched->ready.first || has_mail(sched)) {
+    if (!is_zero_or_power_of_two(self->vain_spins) || self->spins >= SPINS_PER_TURN) return false;
+    self->spins++;
+  } else {
+    self->spins = 1;
+  }
+  return spend_budget(sched);
+}
+
+const xrt_parker xrt_coroutine_parker = {.park = park, .wake = wake, .may_spin = may_spin};
 
 xwaitresult xrt_fail_outside_coroutine(void) {
   return fail_wait(XERR_STATE, "the call must be made by a coroutine");

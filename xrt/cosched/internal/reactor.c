@@ -49,7 +49,7 @@ static void notify(xrt_reactor* self) { xrt_poller_notify(self->poller); }
 static void leave(xrt_reactor* self) {
   if (!self->shared) return;
   xcosched* sched = self->sched;
-  xrt_poller_set_alarm(self->poller, timers_earliest(&sched->timers));
+  xrt_poller_set_alarm(self->poller, next_deadline(sched));
   if (!sched->ready.first && !has_mail(sched)) {
     xrt_poller_clear(self->poller);
     if (change_signal(sched, XRT_SIGNAL_NONE, XRT_SIGNAL_POLLING) || !has_mail(sched)) return;

@@ -16,28 +16,40 @@
 #include "xrt/cosched/internal/fiber.h"
 #include "xrt/cosched/internal/stacks.h"
 #include "xrt/cosched/internal/timers.h"
+#include "xrt/cosched/internal/waves.h"
 #include "xrt/wait/internal/wait_list.h"
 
-enum { XRT_MAX_POSTS = 1024 };
+enum {
+  XRT_MAX_POSTS = 1024,
+  XRT_CACHED = 1024,  // The records that a scheduler keeps, and the stacks of the default size.
+  XRT_MANY_RECORDS = 2048,  // Further ones come from the arena.
+};
+
+#define XRT_STACK_CACHE (XRT_CACHED * XRT_STACK_DEFAULT)
 
 typedef enum { XRT_SPARE, XRT_ALIVE, XRT_FINISHED } xrt_phase;
 
 // A coroutine's record. It is freed with its token, and reused only if that is as good as new.
 struct xcoro {
   xcancel token;
-  xcoro* next;      // In the run queue, the mailbox or the spares.
-  xcosched* sched;  // Constant.
+  xcoro* next;       // In the run queue, the mailbox or the spares.
+  xcosched* sched;   // Constant.
+  xrt_stack* stack;  // NULL until it starts.
   xrt_fiber fiber;
   xrt_timer timer;
   xrt_phase phase;
   bool detached;
+  uint8_t spins;       // Its steps of back-off in this turn, while other work was ready.
+  uint8_t vain_spins;  // Its waits in a row that spinning has not seen out. It wraps.
   xcoroproc proc;
-  void* value;  // The argument, and then the result.
-  xrt_stack* stack;
+  void* value;                  // The argument, and then the result.
+  xrt_stack_pool* pool;         // Where its stack is reserved.
+  xrt_float_controls controls;  // Its spawner's, with which it starts.
   const char* name;
   uint64_t number;        // Counts the scheduler's spawns.
   xrt_wait_list joiners;  // Each holds a reference to the token, which keeps this record alive.
   xcoro* joining;         // Meaningful while its waiter is armed.
+  xcoro* next_to_search;  // Belongs to a join that is looking for a cycle.
 
   struct {
     xrt_wait_list parked;  // Its lock covers `stored`.
@@ -124,9 +136,11 @@ struct xcosched {
   uint64_t spawned;
   xcoro* spares;
   size_t spare_count;
+  size_t idle_spares;   // The least that that count has been since the last sweep.
   size_t record_count;  // Spare ones too.
   xrt_arena* arena;     // For records, once there are many.
   xrt_stacks stacks;
+  xrt_waves waves;
   xrt_timers timers;
 
   xrt_fiber loop;               // The thread's own stack.
@@ -178,6 +192,12 @@ XRT_INLINE void run_queue_push(xrt_run_queue* queue, xcoro* coroutine) {
   queue->last = coroutine;
 }
 
+XRT_INLINE void run_queue_push_front(xrt_run_queue* queue, xcoro* coroutine) {
+  coroutine->next = queue->first;
+  if (!queue->first) queue->last = coroutine;
+  queue->first = coroutine;
+}
+
 XRT_INLINE xcoro* run_queue_pop(xrt_run_queue* queue) {
   xcoro* first = queue->first;
   if (first) queue->first = first->next;
@@ -185,6 +205,12 @@ XRT_INLINE xcoro* run_queue_pop(xrt_run_queue* queue) {
 }
 
 XRT_INLINE bool is_simulated(const xcosched* sched) { return sched->simulation.reorder != NULL; }
+
+// When the loop has something to do by the clock.
+XRT_INLINE xdeadline next_deadline(const xcosched* sched) {
+  xdeadline timer = timers_earliest(&sched->timers);
+  return timer < sched->waves.sweep_at ? timer : sched->waves.sweep_at;
+}
 
 // A hint: see mailbox.c.
 XRT_INLINE bool has_mail(const xcosched* sched) {
@@ -219,20 +245,42 @@ XRT_INLINE void make_ready(xcoro* coroutine) {
   }
 }
 
+// Wakes a coroutine's waiter, if this thread is running its scheduler.
+XRT_INLINE bool wake_if_local(xrt_waiter* waiter) {
+  ASSERT_NO_LOCK_HELD();
+  xcoro* coroutine = coroutine_of(waiter);
+  xcosched* sched = coroutine->sched;
+  if (unlikely(sched != xrt_running_sched)) return false;
+  waiter->is_woken_remotely = false;
+  run_queue_push(&sched->ready, coroutine);
+  return true;
+}
+
 // Gives the coroutines more turns, unless the loop has something to do first.
 bool xrt_sched_renew_budget(xcosched* sched);
+
+// Counts a turn, and says whether another may follow before the loop has looked at the time.
+XRT_INLINE bool spend_budget(xcosched* sched) {
+  return likely(--sched->budget != 0) || xrt_sched_renew_budget(sched);
+}
 
 // The coroutine to switch to straight away, or NULL when it is the loop's turn.
 XRT_INLINE xcoro* successor(xcosched* sched) {
   if (unlikely(has_mail(sched) || cxx_watch_saw_library(&sched->cxx))) return NULL;
-  if (unlikely(--sched->budget == 0) && !xrt_sched_renew_budget(sched)) return NULL;
-  return run_queue_pop(&sched->ready);
+  return spend_budget(sched) ? run_queue_pop(&sched->ready) : NULL;
 }
+
+// Gives a coroutine that is about to run for the first time its stack.
+void xrt_coroutine_start(xcoro* coroutine);
 
 // Switches to a coroutine, or with NULL to the loop.
 XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_good) {
+  if (unlikely(!to)) {
+    sched->returned = from;
+  } else if (unlikely(!to->stack)) {
+    xrt_coroutine_start(to);
+  }
   xrt_exceptions* live = sched->cxx.runtime.exceptions;
-  if (unlikely(!to)) sched->returned = from;
   xrt_self.coroutine = likely(to) ? &to->base : NULL;
   fiber_switch(from, likely(to) ? &to->fiber : &sched->loop, live, for_good);
 }
@@ -240,8 +288,21 @@ XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_
 // Runs others until the running coroutine is next. Whatever will ready it has been arranged.
 XRT_INLINE void suspend(xcoro* self) {
   ASSERT_NO_LOCK_HELD();
-  xcoro* next = successor(self->sched);
-  if (likely(next != self)) switch_to(self->sched, &self->fiber, next, false);
+  xcosched* sched = self->sched;
+  xcoro* next = successor(sched);
+  if (likely(next != self)) switch_to(sched, &self->fiber, next, false);
+}
+
+// The `park` of xrt_coroutine_parker.
+XRT_INLINE xwaitresult coroutine_park(xrt_waiter* waiter, xdeadline deadline) {
+  xcoro* self = coroutine_of(waiter);
+  if (unlikely(deadline != XRT_DEADLINE_NEVER)) {
+    xrt_timer_start(&self->sched->timers, &self->timer, deadline);
+  }
+  self->spins = 0;
+  suspend(self);
+  if (unlikely(self->timer.position)) xrt_timer_stop(&self->sched->timers, &self->timer);
+  return (xwaitresult)waiter->outcome;
 }
 
 typedef struct {
@@ -262,6 +323,19 @@ void xrt_coroutine_release(xcoro* coroutine);
 
 // Frees what the scheduler keeps for future coroutines, down to enough for `keep`. None is alive.
 void xrt_sched_trim(xcosched* sched, size_t keep);
+
+// The same, by as much as suits a scheduler that has no coroutine for now.
+void xrt_sched_trim_empty(xcosched* sched, bool stays_in_loop);
+
+// See waves.h. Called from the loop.
+void xrt_sched_sweep(xcosched* sched);
+
+XRT_INLINE xcoro* take_spare_record(xcosched* sched) {
+  xcoro* record = sched->spares;
+  sched->spares = record->next;
+  sched->idle_spares = min_size(sched->idle_spares, --sched->spare_count);
+  return record;
+}
 
 // Takes a record that is not alive away from its scheduler.
 void xrt_coroutine_free(xcoro* coroutine);

@@ -15,11 +15,11 @@ typedef struct xrt_slab {
   xrt_link link;
   xrt_arena_chunk* chunk;  // Where this description comes from.
   char* pages;
-  size_t stride;    // A guard and a stack.
-  size_t length;    // In stacks, as are the rest.
-  size_t capacity;  // Those still mapped: fewer if it has holes.
-  size_t carved;    // Those below this number have their guard.
-  size_t taken;     // In use or warm.
+  size_t stride;  // A guard and a stack.
+  size_t length;  // In stacks, as are the rest.
+  size_t carved;  // Those below this number have their guard.
+  size_t holes;   // Those of them that have been unmapped by themselves.
+  size_t taken;   // In use or warm.
   xrt_stack* cold;
   xrt_stack stacks[];
 } xrt_slab;
@@ -32,6 +32,13 @@ static void fail_to_map(int error) {
   } else {
     xrt_set_error(XERR_IO, error, "mapping a stack");
   }
+}
+
+// ---- Pools.
+
+static size_t rounded(size_t size) {
+  size_t page = xrt_page_size();
+  return ((size < MIN_SIZE ? MIN_SIZE : size) + page - 1) / page * page;
 }
 
 static xrt_stack_pool* find_pool(const xrt_stacks* stacks, size_t size) {
@@ -52,9 +59,31 @@ static xrt_stack_pool* add_pool(xrt_stacks* stacks, size_t size) {
 
 static void drop_pool_if_empty(xrt_stacks* stacks, xrt_stack_pool* pool) {
   if (pool->mapped) return;
+  if (stacks->recent_pool == pool) stacks->recent_size = 0;
   list_remove(&stacks->pools, &pool->link);
   xrt_arena_leave(&pool->arena);
   xrt_free(pool);
+}
+
+static void remove_spares(xrt_stacks* stacks, xrt_stack_pool* pool, size_t count) {
+  pool->spare -= count;
+  pool->idle_spare -= min_size(pool->idle_spare, count);
+  stacks->spare_bytes -= count * pool->size;
+}
+
+// ---- Slabs.
+
+// A slab is in the list that its state calls for, so a change goes between these two.
+static xrt_list* list_of(xrt_stack_pool* pool, const xrt_slab* slab) {
+  return slab->taken ? &pool->used_slabs : &pool->cold_slabs;
+}
+
+static void unlist(xrt_stack_pool* pool, xrt_slab* slab) {
+  if (slab->cold) list_remove(list_of(pool, slab), &slab->link);
+}
+
+static void relist(xrt_stack_pool* pool, xrt_slab* slab) {
+  if (slab->cold) list_append(list_of(pool, slab), &slab->link);
 }
 
 // The functions with an `error` put the errno value of a failed mapping there, and set the last
@@ -66,17 +95,13 @@ static xrt_slab* add_slab(xrt_stack_pool* pool, size_t length, int* error) {
                                    is_one_of_many, &chunk, "out of memory for a slab of stacks");
   if (!slab) return NULL;
   size_t stride = xrt_page_size() + pool->size;
-  *slab = (xrt_slab){.chunk = chunk,
-                     .pages = xrt_pages_map(length * stride),
-                     .stride = stride,
-                     .length = length,
-                     .capacity = length};
+  *slab = (xrt_slab){
+      .chunk = chunk, .pages = xrt_pages_map(length * stride), .stride = stride, .length = length};
   if (!slab->pages) {
     *error = errno;
     xrt_arena_free(chunk, slab);
     return NULL;
   }
-  list_append(&pool->slabs, &slab->link);
   pool->mapped += length;
   return slab;
 }
@@ -102,24 +127,10 @@ static void drop_slab(xrt_stack_pool* pool, xrt_slab* slab) {
       xrt_pages_discard(slab->pages + first * slab->stride, (end - first) * slab->stride);
     }
   }
-  list_remove(&pool->slabs, &slab->link);
-  pool->mapped -= slab->capacity;
+  unlist(pool, slab);
+  if (pool->uncarved == slab) pool->uncarved = NULL;
+  pool->mapped -= slab->length - slab->holes;
   xrt_arena_free(slab->chunk, slab);
-}
-
-// Unmaps the free stacks of a slab that has some, and others in use.
-static void shrink_slab(xrt_stack_pool* pool, xrt_slab* slab) {
-  size_t unmapped = slab->length - slab->carved;
-  if (unmapped && !unmap_stacks(slab, slab->carved, unmapped)) return;
-  slab->length = slab->carved;
-  for (; slab->cold && unmap_stacks(slab, (size_t)(slab->cold - slab->stacks), 1); unmapped++) {
-    tell_valgrind_of_end(slab->cold);
-    slab->cold->base = NULL;
-    slab->cold = slab->cold->next;
-  }
-  slab->capacity -= unmapped;
-  pool->mapped -= unmapped;
-  if (slab->taken == slab->capacity) list_remove(&pool->slabs, &slab->link);
 }
 
 static bool carve(xrt_stack_pool* pool, xrt_slab* slab) {
@@ -130,98 +141,194 @@ static bool carve(xrt_stack_pool* pool, xrt_slab* slab) {
   uintptr_t id = xrt_valgrind_request((uintptr_t[XRT_VALGRIND_WORDS]){
       VALGRIND_STACK_REGISTER, (uintptr_t)base, (uintptr_t)base + pool->size - 1});
   size_t size = pool->size - slab->carved % COLOURS * XRT_CACHE_LINE;
-  slab->cold = &slab->stacks[slab->carved++];
-  *slab->cold = (xrt_stack){NULL, pool, slab, base, (uint32_t)size, (uint32_t)id};
+  xrt_stack* stack = &slab->stacks[slab->carved++];
+  *stack = (xrt_stack){slab->cold, pool, slab, base, (uint32_t)size, (uint32_t)id};
+  unlist(pool, slab);
+  slab->cold = stack;
+  relist(pool, slab);
+  pool->uncarved = slab->carved < slab->length ? slab : NULL;
   return true;
 }
 
+// ---- Reserving.
+
+xrt_stack_pool* xrt_stacks_find_spare(xrt_stacks* stacks, size_t size) {
+  xrt_stack_pool* pool =
+      stacks->recent_size == size ? stacks->recent_pool : find_pool(stacks, rounded(size));
+  if (!pool) return NULL;
+  stacks->recent_size = size;
+  stacks->recent_pool = pool;
+  return pool->spare ? pool : NULL;
+}
+
 // A new slab doubles the pool, up to `most` stacks, so that a few coroutines take little room.
-static xrt_stack* take_cold(xrt_stack_pool* pool, size_t most, int* error) {
-  xrt_link* link = pool->slabs.last;
-  xrt_slab* slab = link ? container_of(link, xrt_slab, link)
-                        : add_slab(pool, pool->mapped ? min_size(pool->mapped, most) : 1, error);
-  if (!slab) return NULL;
-  if (!slab->cold && !carve(pool, slab)) {
-    *error = errno;
-    if (slab->taken == 0) drop_slab(pool, slab);
+static bool add_cold(xrt_stack_pool* pool, size_t most, int* error) {
+  xrt_slab* slab = pool->uncarved
+                       ? pool->uncarved
+                       : add_slab(pool, pool->mapped ? min_size(pool->mapped, most) : 1, error);
+  if (!slab) return false;
+  if (carve(pool, slab)) return true;
+  *error = errno;
+  if (slab->carved == 0) drop_slab(pool, slab);
+  return false;
+}
+
+static xrt_stack_pool* add_spare(xrt_stacks* stacks, size_t size, size_t most, int* error) {
+  *error = 0;
+  xrt_stack_pool* pool = find_pool(stacks, size);
+  if (!pool && !(pool = add_pool(stacks, size))) return NULL;
+  if (!add_cold(pool, most, error)) {
+    drop_pool_if_empty(stacks, pool);
     return NULL;
   }
-  xrt_stack* stack = slab->cold;
-  slab->cold = stack->next;
-  if (++slab->taken == slab->capacity) list_remove(&pool->slabs, &slab->link);
-  return stack;
+  stack_unreserve(stacks, pool);
+  return pool;
 }
+
+xrt_stack_pool* xrt_stacks_add_spare(xrt_stacks* stacks, size_t size) {
+  size = rounded(size);
+  size_t most = min_size(SLAB_STACKS, 1 + SLAB_BYTES / (xrt_page_size() + size));
+  int error;
+  xrt_stack_pool* pool = add_spare(stacks, size, most, &error);
+  if (is_shortage(error)) {  // One stack may still fit, in the room of those that we keep.
+    xrt_stacks_unmap_spare(stacks);
+    pool = add_spare(stacks, size, 1, &error);
+  }
+  if (error) fail_to_map(error);
+  return pool;
+}
+
+// ---- Taking and returning.
 
 static xrt_stack* take_warm(xrt_stacks* stacks, xrt_stack_pool* pool) {
   xrt_stack* stack = pool->warm;
   pool->warm = stack->next;
+  pool->idle_warm = min_size(pool->idle_warm, --pool->warm_count);
   stacks->warm_bytes -= pool->size;
   return stack;
 }
 
-static xrt_stack* take_any(xrt_stacks* stacks, size_t size, size_t most, int* error) {
-  *error = 0;
-  xrt_stack_pool* pool = find_pool(stacks, size);
-  if (!pool && !(pool = add_pool(stacks, size))) return NULL;
-  xrt_stack* stack = pool->warm ? take_warm(stacks, pool) : take_cold(pool, most, error);
-  drop_pool_if_empty(stacks, pool);
+// From a slab that is in use anyway, if there is one.
+static xrt_stack* take_cold(xrt_stack_pool* pool) {
+  xrt_link* link = pool->used_slabs.last ? pool->used_slabs.last : pool->cold_slabs.last;
+  xrt_slab* slab = container_of(link, xrt_slab, link);
+  xrt_stack* stack = slab->cold;
+  unlist(pool, slab);
+  slab->cold = stack->next;
+  slab->taken++;
+  relist(pool, slab);
   return stack;
 }
 
-static XRT_NOINLINE xrt_stack* acquire_slowly(xrt_stacks* stacks, size_t size) {
-  size_t page = xrt_page_size();
-  size = ((size < MIN_SIZE ? MIN_SIZE : size) + page - 1) / page * page;
-  int error;
-  xrt_stack* stack =
-      take_any(stacks, size, min_size(SLAB_STACKS, 1 + SLAB_BYTES / (page + size)), &error);
-  if (is_shortage(error)) {  // One stack may still fit, in the room of those that we keep.
-    xrt_stacks_unmap_unused(stacks);
-    stack = take_any(stacks, size, 1, &error);
-  }
-  if (error) fail_to_map(error);
-  return stack;
+xrt_stack* xrt_stack_take(xrt_stacks* stacks, xrt_stack_pool* pool) {
+  return likely(pool->warm) ? take_warm(stacks, pool) : take_cold(pool);
 }
 
-xrt_stack* xrt_stack_acquire(xrt_stacks* stacks, size_t size) {
-  xrt_stack_pool* pool = find_pool(stacks, size);
-  return likely(pool && pool->warm) ? take_warm(stacks, pool) : acquire_slowly(stacks, size);
+// Unmaps a slab if it is all cold, the spare stacks take more than `bytes`, and its pool is left
+// with `needed` of them.
+static bool drop_if_surplus(xrt_stacks* stacks, xrt_stack_pool* pool, xrt_slab* slab, size_t bytes,
+                            size_t needed) {
+  size_t count = slab->carved - slab->holes;
+  if (slab->taken || stacks->spare_bytes <= bytes || pool->spare < count + needed) return false;
+  remove_spares(stacks, pool, count);
+  drop_slab(pool, slab);
+  return true;
 }
 
-static void return_to_slab(xrt_stack* stack) {
+// For a stack that counts as free already. Its slab may go, as above.
+static void make_cold(xrt_stacks* stacks, xrt_stack* stack, size_t bytes, size_t needed) {
   xrt_stack_pool* pool = stack->pool;
   xrt_slab* slab = stack->slab;
-  if (slab->taken-- == slab->capacity) list_append(&pool->slabs, &slab->link);
-  if (slab->taken == 0) {
-    drop_slab(pool, slab);
-  } else {
+  unlist(pool, slab);
+  stack->next = slab->cold;
+  slab->cold = stack;
+  slab->taken--;
+  relist(pool, slab);
+  if (!drop_if_surplus(stacks, pool, slab, bytes, needed))
     xrt_pages_discard(stack->base, pool->size);
-    stack->next = slab->cold;
-    slab->cold = stack;
-  }
 }
 
-void xrt_stack_discard(xrt_stacks* stacks, xrt_stack* stack) {
+void xrt_stack_discard(xrt_stacks* stacks, xrt_stack* stack, size_t bytes) {
   xrt_stack_pool* pool = stack->pool;
-  return_to_slab(stack);
+  stack_unreserve(stacks, pool);
+  make_cold(stacks, stack, bytes, 0);
+  xrt_stacks_unmap_cold(stacks, pool, bytes);
+}
+
+// ---- Giving back.
+
+// Leaves the pool at least `needed` spare stacks, and may free it.
+static void unmap_cold(xrt_stacks* stacks, xrt_stack_pool* pool, size_t bytes, size_t needed) {
+  for (xrt_link* link; (link = pool->cold_slabs.last);) {
+    if (!drop_if_surplus(stacks, pool, container_of(link, xrt_slab, link), bytes, needed)) break;
+  }
   drop_pool_if_empty(stacks, pool);
 }
 
-void xrt_stacks_trim(xrt_stacks* stacks, size_t bytes) {
-  for (xrt_link* link = stacks->pools.first; link && stacks->warm_bytes > bytes;) {
+void xrt_stacks_unmap_cold(xrt_stacks* stacks, xrt_stack_pool* pool, size_t bytes) {
+  unmap_cold(stacks, pool, bytes, 0);
+}
+
+static bool trim(xrt_stacks* stacks, size_t bytes, bool only_idle) {
+  bool are_any_needed = false;
+  for (xrt_link* link = stacks->pools.first; link;) {
     xrt_stack_pool* pool = container_of(link, xrt_stack_pool, link);
     link = link->next;
-    while (pool->warm && stacks->warm_bytes > bytes) return_to_slab(take_warm(stacks, pool));
-    drop_pool_if_empty(stacks, pool);
+    size_t needed_warm = only_idle ? pool->warm_count - pool->idle_warm : 0;
+    size_t needed_spare = only_idle ? pool->spare - pool->idle_spare : 0;
+    while (pool->warm_count > needed_warm && stacks->warm_bytes > bytes) {
+      make_cold(stacks, take_warm(stacks, pool), bytes, needed_spare);
+    }
+    if (only_idle) {
+      pool->idle_warm = pool->warm_count;
+      pool->idle_spare = pool->spare;
+    }
+    are_any_needed |= needed_warm || needed_spare;
+    unmap_cold(stacks, pool, bytes, needed_spare);
+  }
+  return are_any_needed && (stacks->warm_bytes > bytes || stacks->spare_bytes > bytes);
+}
+
+void xrt_stacks_trim(xrt_stacks* stacks, size_t bytes) { trim(stacks, bytes, false); }
+
+bool xrt_stacks_sweep(xrt_stacks* stacks, size_t bytes) { return trim(stacks, bytes, true); }
+
+// Unmaps the slab's spare stacks one by one.
+static void shrink_slab(xrt_stacks* stacks, xrt_stack_pool* pool, xrt_slab* slab) {
+  xrt_list* list = list_of(pool, slab);
+  while (slab->cold && pool->spare && unmap_stacks(slab, (size_t)(slab->cold - slab->stacks), 1)) {
+    tell_valgrind_of_end(slab->cold);
+    slab->cold->base = NULL;
+    slab->cold = slab->cold->next;
+    slab->holes++;
+    pool->mapped--;
+    remove_spares(stacks, pool, 1);
+  }
+  if (slab->cold) return;
+  list_remove(list, &slab->link);
+  if (slab->taken == 0) drop_slab(pool, slab);
+}
+
+static void shrink_slabs(xrt_stacks* stacks, xrt_stack_pool* pool, const xrt_list* slabs) {
+  for (xrt_link *each = slabs->first, *next; each; each = next) {
+    next = each->next;
+    shrink_slab(stacks, pool, container_of(each, xrt_slab, link));
   }
 }
 
-void xrt_stacks_unmap_unused(xrt_stacks* stacks) {
+void xrt_stacks_unmap_spare(xrt_stacks* stacks) {
   xrt_stacks_trim(stacks, 0);
-  for (xrt_link* link = stacks->pools.first; link; link = link->next) {
+  for (xrt_link* link = stacks->pools.first; link;) {
     xrt_stack_pool* pool = container_of(link, xrt_stack_pool, link);
-    for (xrt_link *each = pool->slabs.first, *next; each; each = next) {
-      next = each->next;
-      shrink_slab(pool, container_of(each, xrt_slab, link));
+    link = link->next;
+    xrt_slab* last = pool->uncarved;
+    if (last && unmap_stacks(last, last->carved, last->length - last->carved)) {
+      pool->mapped -= last->length - last->carved;
+      last->length = last->carved;
+      pool->uncarved = NULL;
     }
+    shrink_slabs(stacks, pool, &pool->cold_slabs);
+    shrink_slabs(stacks, pool, &pool->used_slabs);
+    drop_pool_if_empty(stacks, pool);
   }
 }

@@ -21,7 +21,7 @@
 // Whether the process has never had a second thread, where libc can tell.
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
-#define is_only_thread() (__libc_single_threaded != 0)
+#define is_only_thread() unlikely(__libc_single_threaded)
 #else
 #define is_only_thread() false
 #endif
@@ -50,8 +50,9 @@ XRT_INLINE bool compare_and_swap(_Atomic uint32_t* word, uint32_t expected, uint
 XRT_INLINE bool try_set_bit(_Atomic uint32_t* word, uint32_t bit, memory_order order) {
   if (!is_only_thread()) return !(atomic_fetch_or_explicit(word, bit, order) & bit);
   uint32_t before = load_relaxed(word);
+  if (unlikely(before & bit)) return false;
   store_relaxed(word, before | bit);
-  return !(before & bit);
+  return true;
 }
 
 #endif  // XRT_PLATFORM_INTERNAL_ATOMICS_H_

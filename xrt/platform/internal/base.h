@@ -28,6 +28,10 @@
 #define XRT_ASSERT(condition) assert(condition)
 #endif
 
+// The same, where the compiler should rely on it. `condition` has no side effects.
+#define XRT_ASSUME(condition) \
+  (XRT_ASSERT(condition), (condition) ? (void)0 : __builtin_unreachable())
+
 // Follows the name of a thread-local. The initial-exec model makes each use one load, also in a
 // shared library. glibc keeps a small reserve of such storage for libraries that are loaded by
 // dlopen, so keep thread-locals small. musl has none, and would refuse the library.
@@ -59,10 +63,12 @@ XRT_INLINE void prefetch_for_write(const void* address) {
 
 // Tells the core that this is a spin loop.
 XRT_INLINE void cpu_relax(void) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__i386__)
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
   __asm__ volatile("isb");
+#else
+  __asm__ volatile("");  // So that a loop of these takes some time.
 #endif
 }
 

@@ -11,9 +11,18 @@
 extern "C" {
 #endif
 
-// A context that will call `entry`, which never returns, with the caller's floating-point control
-// state. `base + size` is a multiple of 16.
-void* xrt_context_make(char* base, size_t size, void (*entry)(void));
+// The floating-point control state, such as the rounding mode, in the back end's own form.
+typedef uint64_t xrt_float_controls;
+
+// What a back end gives that cannot keep that state apart from a context. Its new contexts take
+// their maker's.
+#define XRT_NO_FLOAT_CONTROLS UINT64_MAX
+
+xrt_float_controls xrt_float_controls_get(void);
+void xrt_float_controls_set(xrt_float_controls controls);
+
+// A context that will call `entry`, which never returns. `base + size` is a multiple of 16.
+void* xrt_context_make(char* base, size_t size, void (*entry)(void), xrt_float_controls controls);
 
 // Suspends the caller into `*from` and resumes `to`.
 void xrt_context_switch(void** from, void* to);

@@ -67,14 +67,27 @@ EXPORTED(xrt_context_jump)
   b xrt_context_switch
 END(xrt_context_jump)
 
+EXPORTED(xrt_float_controls_get)
+  mrs x0, fpcr
+  ret
+END(xrt_float_controls_get)
+
+EXPORTED(xrt_float_controls_set)
+  mrs x9, fpcr
+  cmp x9, x0
+  b.eq 1f
+  msr fpcr, x0
+1:
+  ret
+END(xrt_float_controls_set)
+
 EXPORTED(xrt_context_make)
   add x0, x0, x1
   sub x0, x0, FRAME + 16
   str x2, [x0]
   adr x9, .Lfirst_instruction
   stp xzr, x9, [x0, 80]
-  mrs x9, fpcr
-  str x9, [x0, 160]
+  str x3, [x0, 160]
   ret
 END(xrt_context_make)
 

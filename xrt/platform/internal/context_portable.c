@@ -13,7 +13,13 @@
 
 enum { ALIGNMENT = 64 };  // Enough for the vector registers in any ucontext_t.
 
-void* xrt_context_make(char* base, size_t size, void (*entry)(void)) {
+// Only libm could read them.
+xrt_float_controls xrt_float_controls_get(void) { return XRT_NO_FLOAT_CONTROLS; }
+
+void xrt_float_controls_set(xrt_float_controls controls) { (void)controls; }
+
+void* xrt_context_make(char* base, size_t size, void (*entry)(void), xrt_float_controls controls) {
+  (void)controls;
   size_t usable = (size - sizeof(ucontext_t)) / ALIGNMENT * ALIGNMENT;
   ucontext_t* volatile context = (ucontext_t*)(base + usable);
   getcontext(context);

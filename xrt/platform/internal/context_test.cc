@@ -32,12 +32,16 @@ class ContextSwitch : public testing::Test {
     xrt_pages_unmap(stack_, kSize);
   }
 
+  void* Make(void (*entry)()) {
+    return xrt_context_make(stack_, kSize, entry, xrt_float_controls_get());
+  }
+
   char* stack_ = xrt_pages_map(kSize);
   uintptr_t valgrind_id_;
 };
 
 TEST_F(ContextSwitch, GoesBackAndForthAndLeavesForGood) {
-  theirs = xrt_context_make(stack_, kSize, [] {
+  theirs = Make([] {
     for (char letter : {'a', 'b'}) {
       trace += letter;
       xrt_context_switch(&theirs, ours);
@@ -54,7 +58,7 @@ TEST_F(ContextSwitch, GoesBackAndForthAndLeavesForGood) {
 
 TEST_F(ContextSwitch, RunsAlignedOnTheStackThatItWasGiven) {
   static uintptr_t frame;
-  xrt_context_switch(&ours, xrt_context_make(stack_, kSize, [] {
+  xrt_context_switch(&ours, Make([] {
     frame = Number(__builtin_frame_address(0));
     xrt_context_jump(ours);
   }));
@@ -64,7 +68,7 @@ TEST_F(ContextSwitch, RunsAlignedOnTheStackThatItWasGiven) {
 
 TEST_F(ContextSwitch, StartsWithItsMakersRoundingModeAndKeepsItsOwn) {
   std::fesetround(FE_UPWARD);
-  theirs = xrt_context_make(stack_, kSize, [] {
+  theirs = Make([] {
     EXPECT_EQ(std::fegetround(), FE_UPWARD);
     std::fesetround(FE_DOWNWARD);
     xrt_context_switch(&theirs, ours);
@@ -76,6 +80,21 @@ TEST_F(ContextSwitch, StartsWithItsMakersRoundingModeAndKeepsItsOwn) {
     xrt_context_switch(&ours, theirs);
     EXPECT_EQ(std::fegetround(), FE_TONEAREST);
   }
+}
+
+TEST_F(ContextSwitch, FloatControlsCanBeKeptForLater) {
+  std::fesetround(FE_UPWARD);
+  xrt_float_controls controls = xrt_float_controls_get();
+  std::fesetround(FE_TONEAREST);
+  if (controls == XRT_NO_FLOAT_CONTROLS) GTEST_SKIP() << "this back end cannot read them";
+  auto entry = [] {
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    xrt_context_jump(ours);
+  };
+  xrt_context_switch(&ours, xrt_context_make(stack_, kSize, entry, controls));
+  xrt_float_controls_set(controls);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
 }
 
 TEST(CxxRuntime, IsFoundWithEachThreadsOwnExceptions) {

@@ -2,7 +2,7 @@
 //
 //   0 MXCSR   4 x87 control word   8 r15   16 r14   24 r13   32 r12   40 rbx   48 rbp   56 rip
 //
-// Nothing is ever kept below the stack pointer, so a signal may arrive at any instruction. Both
+// A switch keeps nothing below the stack pointer, so a signal may arrive at any instruction. Both
 // contexts have the same shape, so the unwind information is right on either side of the swap.
 
 #include "xrt/platform/internal/back_end.h"
@@ -76,10 +76,27 @@ EXPORTED(xrt_context_jump)
   notrack jmpq *%rcx  // A return address is no landing pad.
 END(xrt_context_jump)
 
+// The controls have the layout of a context's first word. These two use the red zone.
+EXPORTED(xrt_float_controls_get)
+  stmxcsr -8(%rsp)
+  fnstcw -4(%rsp)
+  movl -8(%rsp), %eax
+  movzwl -4(%rsp), %ecx
+  shlq $32, %rcx
+  orq %rcx, %rax
+  ret
+END(xrt_float_controls_get)
+
+EXPORTED(xrt_float_controls_set)
+  movq %rdi, -8(%rsp)
+  ldmxcsr -8(%rsp)
+  fldcw -4(%rsp)
+  ret
+END(xrt_float_controls_set)
+
 EXPORTED(xrt_context_make)
   leaq -80(%rdi,%rsi), %rax
-  stmxcsr (%rax)
-  fnstcw 4(%rax)
+  movq %rcx, (%rax)
   movq %rdx, 40(%rax)
   movq $0, 48(%rax)
   leaq .Lfirst_instruction(%rip), %rcx

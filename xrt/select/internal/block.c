@@ -17,7 +17,8 @@ enum { STACK_CASES = 8 };
 typedef struct entry {
   xrt_node node;  // Its index is that of the entry.
   const xchannelcase* option;
-  xrt_transfer transfer;  // For a channel.
+  xrt_direction direction;  // For a channel, as is the size of its items.
+  uint32_t size;
   // For a source: the entries are also the buckets and the chains of a hash table.
   struct entry* bucket;
   struct entry* next_in_bucket;
@@ -53,13 +54,15 @@ static void register_on_channels(blocked_select* self) {
   if (repeats && !self->policy->in_order) shuffle(self->entries, count);
   for (size_t i = 0; i < count; i++) {
     entry* each = &self->entries[i];
-    each->transfer = case_transfer(each->option);
-    each->node = (xrt_node){.waiter = self->waiter,
-                            .data = each->transfer.data,
-                            .count = 1,
-                            .index = (uint16_t)i,
-                            .may_have_siblings = repeats};
-    channel_register(case_channel(each->option), each->transfer.direction, &each->node);
+    xrt_transfer transfer = case_transfer(each->option);
+    each->direction = transfer.direction;
+    each->size = (uint32_t)transfer.size;
+    each->node.waiter = self->waiter;
+    each->node.data = transfer.data;
+    each->node.count = 1;
+    each->node.index = (uint16_t)i;
+    each->node.may_have_siblings = repeats;
+    channel_register(case_channel(each->option), transfer.direction, &each->node);
   }
   self->channel_entries = self->all_entries = count;
 }
@@ -121,7 +124,7 @@ static void unregister(void* wait, xwaitresult outcome) {
   for (size_t i = 0; i < self->channel_entries; i++) {
     entry* each = &entries[i];
     if (each->option->Channel == chosen) continue;
-    xrt_channel_unregister(case_channel(each->option), each->transfer.direction, &each->node);
+    xrt_channel_unregister(case_channel(each->option), each->direction, &each->node);
   }
   for (size_t i = self->channel_entries; i < self->all_entries; i++) {
     if (i == winner) continue;
@@ -130,7 +133,9 @@ static void unregister(void* wait, xwaitresult outcome) {
   if (chosen && outcome == XWAIT_CLOSED) {
     // A close readies all its channel's cases, in both directions, and the first of them wins.
     for (winner = 0; entries[winner].option->Channel != chosen;) winner++;
-    transfer_closed(&entries[winner].transfer);
+    const entry* first = &entries[winner];
+    xrt_transfer transfer = transfer_of(first->direction, first->node.data, first->size, 1);
+    transfer_closed(&transfer);
   }
   if (winner != NO_WINNER) self->winner = &entries[winner];
 }
@@ -162,9 +167,9 @@ static xrt_choice choose_or_wait(blocked_select* self, xrt_limit limit) {
   xrt_waiter* waiter = self->waiter;
   waiter->describe = describe;
   waiter->subject = &self->set;
-  choice.outcome =
-      wait_sequence((xrt_wait_steps){unlock, register_and_unlock, unregister}, self, waiter, limit);
-  waiter->subject = NULL;  // A coroutine's waiter outlives this call.
+  choice.outcome = wait_sequence((xrt_wait_steps){unlock, register_and_unlock, unregister, NULL},
+                                 self, waiter, limit);
+  waiter->subject = self->set.cases;  // A coroutine's waiter outlives this call.
   if (self->winner) choice.index = (uint32_t)(self->winner->option - self->set.cases);
   return choice;
 }

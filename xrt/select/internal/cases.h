@@ -82,6 +82,9 @@ XRT_INLINE bool case_looks_ready(const xchannelcase* option) {
   return case_is_source(option) && case_source(option)->looks_ready(case_operands(option));
 }
 
+// For any case but None, with no lock held: commits it if it is ready, or gives XWAIT_TIMEOUT.
+xwaitresult xrt_try_case(const xchannelcase* option);
+
 // For any case, with its channel locked if it has one: commits case `index`, if it is ready.
 XRT_INLINE xrt_choice case_commit_locked(xrt_cases set, size_t index, xrt_wakes* wakes) {
   const xchannelcase* option = &set.cases[index];

@@ -1,8 +1,6 @@
 #include "xrt/select/internal/check.h"
 
-#include "xrt/channel/internal/check.h"
-
-enum { MAX_CASES = 65536, MAX_CROSS_CHECKED = 64 };
+enum { MAX_CROSS_CHECKED = 64 };
 
 static bool check_case(const xchannelcase* option) {
   if (case_is_source(option)) {
@@ -24,22 +22,6 @@ static bool check_case(const xchannelcase* option) {
   return fail(XERR_ARGUMENT, "a case has an unknown operation");
 }
 
-// The smallest range of addresses around some others.
-typedef struct {
-  uintptr_t begin, end;
-} span;
-
-#define EMPTY_SPAN ((span){UINTPTR_MAX, 0})
-
-XRT_INLINE void widen(span* range, uintptr_t begin, uintptr_t end) {
-  range->begin = begin < range->begin ? begin : range->begin;
-  range->end = end > range->end ? end : range->end;
-}
-
-XRT_INLINE bool meets(span range, const void* data, size_t size) {
-  return (uintptr_t)data < range.end && range.begin < (uintptr_t)data + size;
-}
-
 // Where a valid case writes; its `data` is NULL if it does not.
 static xrt_transfer output_of(const xchannelcase* option) {
   bool writes = case_is_channel(option) && case_direction(option) == XRT_RECV;
@@ -56,7 +38,7 @@ static bool check_outputs_avoid(xchannel* channel, xrt_cases writers) {
 
 static XRT_NOINLINE bool check_thoroughly(xrt_cases set) {
   if (!set.cases || set.count == 0) return fail(XERR_ARGUMENT, "a select needs a case");
-  if (set.count > MAX_CASES) return fail(XERR_RANGE, "a select takes at most 65,536 cases");
+  if (set.count > XRT_MAX_CASES) return fail(XERR_RANGE, "a select takes at most 65,536 cases");
   const xchannelcase* end = set.cases + set.count;
   span outputs = EMPTY_SPAN;
   for (const xchannelcase* option = set.cases; option < end; option++) {
@@ -82,29 +64,8 @@ static XRT_NOINLINE bool check_thoroughly(xrt_cases set) {
   return true;
 }
 
-// One pass for the usual select: pointer cases, with all the outputs to one side of all the
-// channels. False says nothing.
-XRT_INLINE bool is_plainly_valid(xrt_cases set) {
-  if (!set.cases || set.count - 1 >= MAX_CASES) return false;
-  span outputs = EMPTY_SPAN, channels = EMPTY_SPAN;
-  for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
-    if (likely(option->Operation == XCHANNEL_OP_RECV)) {
-      if (!is_word_address(option->Output)) return false;
-      widen(&outputs, (uintptr_t)option->Output, (uintptr_t)(option->Output + 1));
-    } else if (case_is_none(option)) {
-      continue;
-    } else if (option->Operation != XCHANNEL_OP_SEND) {
-      return false;
-    }
-    if (!is_pointer_channel(option->Channel)) return false;
-    widen(&channels, case_channel(option)->lowest, case_channel(option)->highest);
-  }
-  return (outputs.end <= channels.begin || channels.end <= outputs.begin) &&
-         !meets(outputs, set.cases, set.count * sizeof *set.cases);
-}
-
 xrt_cases_kind xrt_check_cases(xrt_cases set) {
-  if (likely(is_plainly_valid(set))) return XRT_CASES_WITHOUT_SOURCES;
+  if (likely(is_plainly_valid(set, NULL))) return XRT_CASES_WITHOUT_SOURCES;
   if (!check_thoroughly(set)) return XRT_CASES_INVALID;
   for (size_t i = 0; i < set.count; i++) {
     if (case_is_source(&set.cases[i])) return XRT_CASES_WITH_SOURCES;

@@ -53,9 +53,9 @@ XRT_INLINE xrt_choice choose_exactly(xrt_cases set, const xrt_policy* policy, bo
   return has_sources ? choose_exactly_with_sources(set, policy) : policy->choose(set, true);
 }
 
-// A thread that waits without registering keeps its peers on their fast paths. But a peer on a
+// A call that waits without registering keeps its peers on their fast paths. But a peer on a
 // rendezvous may be waiting for us to register, so a select that has one spins only briefly.
-static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_waiter* waiter,
+static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_caller caller, xrt_backoff* backoff,
                        const xrt_policy* policy) {
   const xrt_backoff_style* style = &XRT_BACKOFF_FOR_COUNT;
   for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
@@ -64,9 +64,9 @@ static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_waiter* waiter,
       break;
     }
   }
+  *backoff = (xrt_backoff){0};
   xrt_choice choice = XRT_NO_CHOICE;
-  while (!is_chosen(choice) &&
-         thread_keeps_spinning(waiter->cancel, limit, &waiter->backoff, style)) {
+  while (!is_chosen(choice) && xrt_keeps_spinning(caller, limit, backoff, style)) {
     choice = policy->choose(set, false);
   }
   return choice;
@@ -74,7 +74,9 @@ static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_waiter* waiter,
 
 static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                             const xrt_policy* policy, bool has_sources) {
-  xrt_choice choice = waiter->is_coroutine ? XRT_NO_CHOICE : spin(set, &limit, waiter, policy);
+  xrt_caller caller = waiter->is_coroutine ? coroutine_caller() : thread_caller(waiter->cancel);
+  bool spins = !limit_is_try(limit) && caller_spins_for(caller, set.cases);
+  xrt_choice choice = spins ? spin(set, &limit, caller, &waiter->backoff, policy) : XRT_NO_CHOICE;
   while (!is_chosen(choice)) {
     xwaitresult reason = xrt_stop_reason(waiter->cancel, &limit);
     if (reason != XWAIT_OK) {
@@ -92,23 +94,38 @@ static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_
   return choice;
 }
 
+XRT_INLINE xchannelselectresult result_of(xwaitresult outcome, size_t index) {
+  if (likely(outcome == XWAIT_OK)) return (xchannelselectresult){XWAIT_OK, index, XCHANNEL_OK};
+  if (outcome == XWAIT_CLOSED) return (xchannelselectresult){XWAIT_OK, index, XCHANNEL_CLOSED};
+  return (xchannelselectresult){outcome, XCHANNEL_SELECT_NONE, XCHANNEL_ERROR};
+}
+
+static XRT_NOINLINE xrt_choice check_and_choose(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
+                                                const xrt_policy* policy) {
+  xrt_cases_kind kind = xrt_check_cases(set);
+  if (kind == XRT_CASES_INVALID || !limit_check(limit)) return (xrt_choice){XWAIT_ERROR, 0};
+  bool has_sources = kind == XRT_CASES_WITH_SOURCES;
+  if (limit_is_try(limit) && !waiter->cancel) return choose_exactly(set, policy, has_sources);
+  xrt_choice choice = policy->choose(set, false);
+  return is_chosen(choice) ? choice : choose_later(set, limit, waiter, policy, has_sources);
+}
+
 xchannelselectresult xrt_select(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                 const xrt_policy* policy) {
-  xrt_cases_kind kind = xrt_check_cases(set);
-  if (kind == XRT_CASES_INVALID || !limit_check(limit)) return XRT_SELECT_FAILED;
-  bool has_sources = kind == XRT_CASES_WITH_SOURCES;
-
+  // The usual select is fair and has a few pointer cases. One pass checks them and finds the ready.
+  xrt_ready_cases ready;
   xrt_choice choice;
-  if (limit_is_try(limit) && !waiter->cancel) {
-    choice = choose_exactly(set, policy, has_sources);
+  if (policy->in_order || !limit_is_valid(limit) || !is_plainly_valid(set, &ready)) {
+    choice = check_and_choose(set, limit, waiter, policy);
+  } else if (ready.count == 0) {
+    choice = choose_later(set, limit, waiter, policy, false);
   } else {
-    choice = policy->choose(set, false);
-    if (!is_chosen(choice)) choice = choose_later(set, limit, waiter, policy, has_sources);
+    const xchannelcase* option =
+        ready.cases[ready.count > 1 ? random_below((uint32_t)ready.count) : 0];
+    xwaitresult outcome = xrt_try_case(option);
+    if (likely(outcome_is_from_node(outcome)))
+      return result_of(outcome, (size_t)(option - set.cases));
+    choice = check_and_choose(set, limit, waiter, policy);
   }
-
-  if (!is_chosen(choice)) {
-    return (xchannelselectresult){choice.outcome, XCHANNEL_SELECT_NONE, XCHANNEL_ERROR};
-  }
-  return (xchannelselectresult){XWAIT_OK, choice.index,
-                                choice.outcome == XWAIT_OK ? XCHANNEL_OK : XCHANNEL_CLOSED};
+  return result_of(choice.outcome, choice.index);
 }

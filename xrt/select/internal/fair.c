@@ -4,12 +4,11 @@
 // afresh among the ready ones: walking on from the first would favour the case that follows a run
 // of idle ones.
 
+#include "xrt/select/internal/check.h"
 #include "xrt/select/internal/lock_set.h"
 #include "xrt/select/internal/policy.h"
 
 #define NOT_FOUND SIZE_MAX
-
-enum { FEW = 8 };
 
 // Draws among the cases that pass `test`, testing each once: they are gathered in small groups, and
 // a group's pick replaces the earlier one with a probability of its share so far.
@@ -30,25 +29,6 @@ XRT_INLINE size_t draw(xrt_cases set, bool (*test)(const xchannelcase*)) {
     if (pick < count) found = ready[pick];
   }
   return found;
-}
-
-// An ordinary try.
-XRT_INLINE xrt_choice commit(const xchannelcase* cases, size_t index) {
-  const xchannelcase* option = &cases[index];
-  xrt_channel* channel = case_channel(option);  // If it is a channel's case.
-  xrt_caller caller = thread_caller(NULL);
-  xwaitresult result;
-  if (likely(option->Operation == XCHANNEL_OP_RECV)) {
-    result = channel_recv_pointer(channel, option->Output, XRT_LIMIT_TRY, caller);
-  } else if (option->Operation == XCHANNEL_OP_SEND) {
-    result = channel_send_pointer(channel, option->Value, XRT_LIMIT_TRY, caller);
-  } else if (case_is_source(option)) {
-    result = as_wait_result(case_source(option)->try_commit(case_operands(option)));
-  } else {
-    xrt_transfer transfer = case_transfer(option);
-    result = channel_transfer(channel, &transfer, XRT_LIMIT_TRY, caller);
-  }
-  return (xrt_choice){result, (uint32_t)index};
 }
 
 // With the channels locked. A peer that has lost makes a case look ready, so those go first.
@@ -80,11 +60,11 @@ static XRT_NOINLINE xrt_choice lock_and_choose(xrt_cases set) {
 }
 
 static xrt_choice choose(xrt_cases set, bool exact) {
-  size_t index = set.count > FEW ? random_below((uint32_t)set.count) : NOT_FOUND;
+  size_t index = set.count > XRT_FEW_CASES ? random_below((uint32_t)set.count) : NOT_FOUND;
   if (index == NOT_FOUND || !case_looks_ready(&set.cases[index]))
     index = draw(set, case_looks_ready);
   if (index != NOT_FOUND) {
-    xrt_choice choice = commit(set.cases, index);
+    xrt_choice choice = {xrt_try_case(&set.cases[index]), (uint32_t)index};
     if (is_chosen(choice)) return choice;
     exact = true;  // Lost peers may be making many cases look ready: one pass clears them all.
   }

@@ -13,7 +13,7 @@ XRT_INLINE void append(xrt_lock_set* locks, xrt_channel* channel) {
 // thread always sees its own latest store. An earlier set at this address did the same.
 XRT_INLINE bool try_add(xrt_lock_set* locks, xrt_channel* channel) {
   if ((uintptr_t)channel > locks->highest) {
-    xrt_channel_lock(channel);
+    if (unlikely(!channel_try_lock(channel))) xrt_channel_lock(channel);
   } else if (load_relaxed(&channel->lock_set) == locks) {
     return true;
   } else if (!channel_try_lock(channel)) {

@@ -31,7 +31,7 @@ static void event_wake(xrt_waiter* waiter) {
 
 xchannelselectresult xrt_select_on_thread(xrt_cases set, xrt_limit limit, xrt_cancel_flag* cancel,
                                           const xrt_policy* policy) {
-  static const xrt_parker parker = {event_park, event_wake};
+  static const xrt_parker parker = {.park = event_park, .wake = event_wake};
   selector self;
   return xrt_select(set, limit, thread_waiter_init(&self.waiter, &parker, cancel), policy);
 }

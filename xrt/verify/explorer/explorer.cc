@@ -204,7 +204,7 @@ void Start(std::function<void()> body) {
   Party& party = parties[child];
   party.state = Party::kReady;
   party.body = std::move(body);
-  party.context = xrt_context_make(stacks[child], kStackSize, PartyMain);
+  party.context = xrt_context_make(stacks[child], kStackSize, PartyMain, xrt_float_controls_get());
   party.quiet = false;
   memcpy(party.thread_locals, kThreadLocals.begin, kThreadLocals.size);
   running = self;

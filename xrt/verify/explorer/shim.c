@@ -38,7 +38,9 @@ void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* a
 // One more check for each wait: further ones would find nothing that this one cannot.
 bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style) {
   (void)style;
-  return backoff->quick_checks++ == 0;
+  bool is_first = !backoff->has_begun;
+  backoff->has_begun = true;
+  return is_first;
 }
 
 void xrt_wait_for_last_touch(xrt_futex* word, uint32_t value) {
@@ -47,11 +49,13 @@ void xrt_wait_for_last_touch(xrt_futex* word, uint32_t value) {
 
 bool xrt_backoff_spinning_pays(void) { return true; }
 
-void xrt_backoff_pause(int64_t nanoseconds, const xrt_backoff_style* style) {
-  (void)nanoseconds, (void)style;
-}
+void xrt_backoff_report_arrival(void) {}
 
-void xrt_backoff_report_sleep(int64_t since) { (void)since; }
+int64_t xrt_backoff_begin_sleep(void) { return 0; }
+
+void xrt_backoff_end_sleep(const xrt_backoff* backoff, int64_t since) {
+  (void)backoff, (void)since;
+}
 
 void xrt_backoff_report_wake(void) {}
 

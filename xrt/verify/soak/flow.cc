@@ -14,7 +14,7 @@ namespace xrt_testing {
 namespace {
 
 constexpr xdeadline kNever = XRT_DEADLINE_NEVER;
-constexpr int kCapacities[] = {0, 0, 1, 2, 3, 16};
+constexpr int kCapacities[] = {0, 0, 1, 2, 4, 5, 16};
 constexpr size_t kMaxChannels = 3, kMaxPerSide = 3, kMaxItems = 24, kMaxBatch = 5;
 
 class Worker {

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kThreads = 3, kSchedulers = 2, kCoroutinesEach = 4, kCalls = 400;
 constexpr int kParties = kThreads + kSchedulers * kCoroutinesEach;
-constexpr int kCapacities[] = {0, 0, 1, 2, 7, 200};
+constexpr int kCapacities[] = {0, 0, 1, 3, 5, 200};
 constexpr size_t kChannels = std::size(kCapacities);
 
 struct Round {

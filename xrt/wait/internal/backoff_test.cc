@@ -36,23 +36,30 @@ namespace {
 
 // What one wait did before it was time to sleep.
 struct Wait {
-  size_t spins, yields;
-  int64_t time;
+  size_t steps, yields;
+  int64_t spun, time;  // The second includes the first.
 };
 
-Wait BackOff(test_backoff_style style = TEST_FOR_WAKE) {
-  constexpr size_t kEndless = 1000000;
+constexpr size_t kEndless = 1000000;
+
+Wait BackOff(test_backoff_style style = TEST_FOR_WAKE, size_t most = kEndless) {
   Machine before = machine;
-  size_t steps = test_back_off(style, kEndless);
+  int64_t spun = 0;
+  size_t steps = test_back_off(style, most, &spun);
   EXPECT_LT(steps, kEndless);
-  size_t yields = machine.yields - before.yields;
-  return {steps - yields, yields, machine.now - before.now};
+  machine.now += spun;
+  return {steps, machine.yields - before.yields, spun, machine.now - before.now};
 }
 
-void Sleep(int64_t nanoseconds) {
-  int64_t since = machine.now;
+void Sleep(int64_t nanoseconds, uint16_t ahead = 0) {
+  int64_t since = test_backoff_begin_sleep();
   machine.now += nanoseconds;
-  test_backoff_report_sleep(since);
+  test_backoff_end_sleep(since, ahead);
+}
+
+// As a thread does that shares a processor with its peer.
+void TakeUpYielding() {
+  for (int i = 0; i < 8; i++) Sleep(XRT_MICROSECOND);
 }
 
 void OnNewThread(const Machine& start, const std::function<void()>& body) {
@@ -62,35 +69,91 @@ void OnNewThread(const Machine& start, const std::function<void()>& body) {
 
 TEST(Backoff, SpinsThenYieldsThenSleepsWithinMicroseconds) {
   for (test_backoff_style style : {TEST_FOR_WAKE, TEST_FOR_HOLDER}) {
-    Wait wait;
-    OnNewThread({}, [&] { wait = BackOff(style); });
-    EXPECT_GT(wait.spins, 0U);
-    EXPECT_GT(wait.yields, 0U);
-    EXPECT_LT(wait.time, 50 * XRT_MICROSECOND);
-    OnNewThread({}, [&] { EXPECT_EQ(test_back_off(style, wait.spins), wait.spins); });
-    EXPECT_EQ(machine.yields, 0U);
+    OnNewThread({}, [&] {
+      TakeUpYielding();
+      Wait wait = BackOff(style);
+      EXPECT_GT(wait.spun, 0);
+      EXPECT_GT(wait.yields, 0U);
+      EXPECT_LT(wait.time, 50 * XRT_MICROSECOND);
+      EXPECT_EQ(BackOff(style, wait.steps - wait.yields).yields, 0U);
+    });
   }
 }
 
-TEST(Backoff, AWaitThatEndsAtOnceDoesNotReadTheClock) {
-  OnNewThread({}, [] { EXPECT_EQ(test_back_off(TEST_FOR_WAKE, 1), 1U); });
-  EXPECT_EQ(machine.now, Machine().now);
+TEST(Backoff, NeverYieldsUnlessItsSleepsFollowEachOtherClosely) {
+  for (int64_t gap : {100 * XRT_MICROSECOND, 2 * XRT_MILLISECOND}) {
+    for (bool works_in_between : {false, true}) {
+      OnNewThread({}, [&] {
+        for (int i = 0; i < 100; i++) {
+          BackOff();
+          Sleep(works_in_between ? XRT_MICROSECOND : gap);
+          if (works_in_between) machine.now += gap;
+        }
+      });
+      EXPECT_EQ(machine.yields, 0U);
+    }
+  }
+}
+
+TEST(Backoff, GivesUpYieldingWhenItsSleepsBecomeSlow) {
+  OnNewThread({}, [] {
+    TakeUpYielding();
+    for (int i = 0; i < 2; i++) {
+      EXPECT_GT(BackOff().yields, 0U);
+      Sleep(100 * XRT_MICROSECOND);
+    }
+    EXPECT_EQ(BackOff().yields, 0U);
+  });
+}
+
+TEST(Backoff, TellsALongQueueFromAQuietOne) {
+  OnNewThread({}, [] {
+    for (int i = 0; i < 4; i++) {
+      BackOff();
+      Sleep(XRT_MILLISECOND, 100);
+    }
+    EXPECT_GT(BackOff().yields, 0U);
+  });
+}
+
+TEST(Backoff, SpinningDoesNotReadTheClock) {
+  OnNewThread({}, [] {
+    BackOff();
+    Wait wait = BackOff(TEST_FOR_WAKE, 10);
+    EXPECT_EQ(wait.time, wait.spun);
+  });
 }
 
 TEST(Backoff, ChecksLessOftenWhereACheckCostsThePeer) {
-  OnNewThread({}, [] { EXPECT_LT(BackOff(TEST_FOR_HOLDER).spins * 2, BackOff().spins); });
+  OnNewThread({}, [] { EXPECT_LT(BackOff(TEST_FOR_HOLDER).steps * 2, BackOff().steps); });
+}
+
+TEST(Backoff, SpacesItsChecksByHowLongTheyTake) {
+  OnNewThread({}, [] {
+    auto spacing_after = [](int64_t fetch_time) {
+      for (int i = 0; i < 1000; i++) {
+        int64_t spun = 0;
+        test_back_off(TEST_FOR_HOLDER, 1, &spun);
+        machine.now += fetch_time;
+        test_backoff_report_arrival();
+      }
+      return BackOff(TEST_FOR_HOLDER, 1).spun;
+    };
+    int64_t near = spacing_after(30);
+    EXPECT_GT(spacing_after(150), near * 3 / 2);
+    EXPECT_LT(spacing_after(XRT_MILLISECOND), 500);
+    EXPECT_NEAR(spacing_after(30), near, 10);
+  });
 }
 
 TEST(Backoff, NeverSpinsOnOneProcessor) {
   OnNewThread({1}, [] {
+    TakeUpYielding();
     for (test_backoff_style style : {TEST_FOR_WAKE, TEST_FOR_HOLDER}) {
       Wait wait = BackOff(style);
-      EXPECT_EQ(wait.spins, 0U);
+      EXPECT_EQ(wait.spun, 0);
       EXPECT_GT(wait.yields, 0U);
     }
-    int64_t before = machine.now;
-    test_backoff_pause(XRT_MICROSECOND);
-    EXPECT_EQ(machine.now, before);
   });
 }
 
@@ -98,40 +161,48 @@ TEST(Backoff, NoticesInTimeThatItHasMoreProcessors) {
   OnNewThread({1}, [] {
     BackOff(TEST_FOR_HOLDER);
     machine.processors = 2;
-    for (int i = 0; i < 10000; i++) test_back_off(TEST_FOR_HOLDER, 1);
-    EXPECT_GT(BackOff(TEST_FOR_HOLDER).spins, 0U);
+    for (int i = 0; i < 5000; i++) BackOff(TEST_FOR_HOLDER, 1);
+    EXPECT_GT(BackOff(TEST_FOR_HOLDER).spun, 0);
   });
 }
 
-TEST(Backoff, APauseLastsAsLongAsItWasAsked) {
-  OnNewThread({}, [] { test_backoff_pause(XRT_MICROSECOND); });
-  EXPECT_NEAR(machine.now - Machine().now, XRT_MICROSECOND, 2 * kClockReadTakes);
+TEST(Backoff, SleepsAtOnceWhileMessagesAreFarApart) {
+  // A coroutine's wait goes on as its scheduler's, which makes two for each message.
+  for (int waits_per_sleep : {1, 2}) {
+    OnNewThread({}, [&] {
+      for (int i = 0; i < 1000; i++) {
+        for (int wait = 0; wait < waits_per_sleep; wait++) EXPECT_EQ(BackOff().time > 0, i < 2);
+        Sleep(XRT_MILLISECOND);
+      }
+      EXPECT_GT(BackOff(TEST_FOR_HOLDER).spun, 0) << "a lock is held no longer for that";
+      BackOff();
+      Sleep(10 * XRT_MICROSECOND);
+      EXPECT_GT(BackOff().time, 0);
+    });
+  }
 }
 
-TEST(Backoff, SleepsAtOnceWhileMessagesAreFarApart) {
+TEST(Backoff, AWaitInsideASleepIsPartOfIt) {
   OnNewThread({}, [] {
-    for (int i = 0; i < 2; i++) {
-      EXPECT_GT(BackOff().spins, 0U);
+    for (int i = 0; i < 4; i++) {
+      EXPECT_EQ(BackOff().spun > 0, i < 2);
+      int64_t since = test_backoff_begin_sleep();
+      EXPECT_EQ(BackOff().steps, 0U);
+      EXPECT_GT(BackOff(TEST_FOR_HOLDER).steps, 0U);
       Sleep(XRT_MILLISECOND);
+      test_backoff_end_sleep(since, 0);
     }
-    for (int i = 0; i < 1000; i++) {
-      EXPECT_EQ(BackOff().time, 0);
-      Sleep(XRT_MILLISECOND);
-    }
-    EXPECT_GT(BackOff(TEST_FOR_HOLDER).spins, 0U) << "a lock is held no longer for that";
-    BackOff();
-    Sleep(10 * XRT_MICROSECOND);
-    EXPECT_GT(BackOff().time, 0);
   });
 }
 
 TEST(Backoff, MostlySkipsTheSpinningWhileOnlyYieldsEndItsWaits) {
   OnNewThread({}, [] {
+    TakeUpYielding();
     constexpr int kWaits = 200;
     int spun = 0;
     for (int i = 0; i < kWaits; i++) {
       Wait wait = BackOff();
-      spun += wait.spins > 0;
+      spun += wait.spun > 0;
       if (wait.yields == 0) Sleep(XRT_MICROSECOND);
     }
     EXPECT_LT(spun, kWaits / 4);
@@ -141,12 +212,13 @@ TEST(Backoff, MostlySkipsTheSpinningWhileOnlyYieldsEndItsWaits) {
 
 TEST(Backoff, StopsYieldingForAWhileIfYieldsGiveTimeSlicesAway) {
   OnNewThread({2, 4 * XRT_MILLISECOND}, [] {
+    TakeUpYielding();
     EXPECT_EQ(BackOff(TEST_FOR_HOLDER).yields, 2U);
     EXPECT_EQ(BackOff(TEST_FOR_HOLDER).yields, 0U);
 
     // The bans grow, so that little time is lost.
     int64_t end = machine.now + 10 * XRT_SECOND;
-    for (; machine.now < end; machine.now += XRT_MILLISECOND) BackOff(TEST_FOR_HOLDER);
+    for (; machine.now < end; machine.now += 10 * XRT_MILLISECOND) BackOff(TEST_FOR_HOLDER);
     EXPECT_LT(machine.yields, 20U);
 
     machine.yield_takes = XRT_MICROSECOND;
@@ -155,15 +227,22 @@ TEST(Backoff, StopsYieldingForAWhileIfYieldsGiveTimeSlicesAway) {
   });
 }
 
-TEST(Backoff, PersistsOnceAfterWakingASleeper) {
-  OnNewThread({}, [] {
-    int64_t usual = BackOff().time;
-    test_backoff_report_wake();
-    int64_t longer = BackOff().time;
-    EXPECT_GT(longer, 2 * usual);
-    EXPECT_LT(longer, XRT_MILLISECOND);
-    EXPECT_LE(BackOff().time, usual);
-  });
+TEST(Backoff, PersistsAfterWakingASleeperButSeldomIfThatDoesNotHelp) {
+  for (int64_t gap : {50 * XRT_MICROSECOND, XRT_MILLISECOND}) {
+    OnNewThread({}, [&] {
+      int64_t usual = BackOff().time;
+      int persisted = 0;
+      for (int i = 0; i < 1000; i++) {
+        Sleep(gap);
+        test_backoff_report_wake();
+        int64_t time = BackOff().time;
+        EXPECT_LT(time, 100 * XRT_MICROSECOND);
+        persisted += time > 2 * usual;
+      }
+      EXPECT_EQ(persisted > 0, gap < XRT_MILLISECOND);
+      EXPECT_LT(persisted, 10);
+    });
+  }
 }
 
 TEST(Backoff, DoesNothingInASimulation) {
@@ -171,7 +250,7 @@ TEST(Backoff, DoesNothingInASimulation) {
     xdeadline clock = 1;
     test_set_virtual_clock(&clock);
     for (test_backoff_style style : {TEST_FOR_WAKE, TEST_FOR_HOLDER}) {
-      EXPECT_EQ(test_back_off(style, 1), 0U);
+      EXPECT_EQ(BackOff(style).steps, 0U);
     }
     test_set_virtual_clock(nullptr);
   });

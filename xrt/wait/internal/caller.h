@@ -36,6 +36,11 @@ XRT_INLINE xrt_cancel_flag* caller_cancel(xrt_caller caller) {
 
 XRT_INLINE xrt_waiter* coroutine_waiter(void) { return &xrt_self.coroutine->waiter; }
 
+// The flag that the call answers to, or NULL.
+XRT_INLINE xrt_cancel_flag* caller_flag(xrt_caller caller) {
+  return caller_is_coroutine(caller) ? coroutine_waiter()->cancel : caller_cancel(caller);
+}
+
 // Whether a call that is not ready can only be XWAIT_TIMEOUT. With a token it may be cancelled, and
 // which of the two it is has to be decided at an instant when it is not ready.
 XRT_INLINE bool is_plain_try(xrt_caller caller, xrt_limit limit) {
@@ -57,10 +62,15 @@ XRT_INLINE xrt_waiter* caller_waiter(xrt_caller caller, xrt_waiter* storage) {
   return thread_waiter_init(storage, &xrt_futex_parker, caller_cancel(caller));
 }
 
-// A thread that has nothing to do yet may spin before it registers: true means check again.
-XRT_INLINE bool thread_keeps_spinning(const xrt_cancel_flag* cancel, xrt_limit* limit,
-                                      xrt_backoff* backoff, const xrt_backoff_style* style) {
-  return xrt_stop_reason(cancel, limit) == XWAIT_OK && xrt_backoff_step(backoff, style);
+// Whether a call that finds `subject` not ready should spin before it registers. A coroutine does
+// only if its peer seems to be another thread: one of its own scheduler could not run meanwhile.
+XRT_INLINE bool caller_spins_for(xrt_caller caller, const void* subject) {
+  return !caller_is_coroutine(caller) ||
+         unlikely(coroutine_waiter()->is_woken_remotely && coroutine_waiter()->subject == subject);
 }
+
+// One step of that spinning. True means check again, and false that it is time to register.
+bool xrt_keeps_spinning(xrt_caller caller, xrt_limit* limit, xrt_backoff* backoff,
+                        const xrt_backoff_style* style);
 
 #endif  // XRT_WAIT_INTERNAL_CALLER_H_

@@ -25,7 +25,16 @@ typedef struct xrt_cancel_flag {
 } xrt_cancel_flag;
 
 // With its lock held: sets the flag, and claims the waiters that answer to it.
-void xrt_cancel_flag_set(xrt_cancel_flag* flag, xrt_wakes* wakes);
+XRT_INLINE void cancel_flag_set(xrt_cancel_flag* flag, xrt_wakes* wakes) {
+  ASSERT_HELD(&flag->lock);
+  atomic_exchange(&flag->state, XRT_FLAG_SET);  // Before the claims: see coroutine_waiter_arm().
+  for (xrt_node* node; (node = queue_first(&flag->waiters));) {
+    queue_remove_first(&flag->waiters, node);
+    if (xrt_waiter_claim_unless(node->waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)) {
+      wakes_add(wakes, node);
+    }
+  }
+}
 
 // Whether `flag` or an ancestor is set. Walks up the tree as far as it is pending.
 bool xrt_cancel_flag_walk(const xrt_cancel_flag* flag);

@@ -54,7 +54,11 @@ bool xrt_limit_passed(xrt_limit* limit);
 
 // The same, with no call where there is no limit.
 XRT_INLINE bool limit_passed(xrt_limit* limit) {
-  return unlikely(limit->value != XRT_DEADLINE_NEVER) && xrt_limit_passed(limit);
+  if (likely(limit->value == XRT_DEADLINE_NEVER)) return false;
+  xrt_limit copy = *limit;  // So that the caller's can stay in a register.
+  bool has_passed = xrt_limit_passed(&copy);
+  *limit = copy;
+  return has_passed;
 }
 
 #endif  // XRT_WAIT_INTERNAL_LIMIT_H_

@@ -76,10 +76,9 @@ XRT_INLINE bool lock_try(xrt_lock* lock) {
 // still. Then nothing that it covers has changed since, unless the version has wrapped, which takes
 // 2^28 holders.
 XRT_INLINE bool lock_try_unchanged(xrt_lock* lock, uint32_t seen, uint32_t tag) {
-  uint32_t expected = seen & ~(uint32_t)XRT_LOCK_HELD;
   bool acquired =
-      atomic_compare_exchange_strong_explicit(&lock->state, &expected, seen | XRT_LOCK_HELD | tag,
-                                              memory_order_seq_cst, memory_order_relaxed);
+      likely(!(seen & XRT_LOCK_HELD)) &&
+      compare_and_swap(&lock->state, seen, seen + XRT_LOCK_HELD + tag, memory_order_seq_cst);
   count_locks(acquired);
   return acquired;
 }
@@ -95,16 +94,19 @@ XRT_INLINE void lock_acquire(xrt_lock* lock) {
   if (unlikely(!lock_try(lock))) xrt_lock_acquire(lock);
 }
 
-XRT_INLINE void lock_release(xrt_lock* lock) {
+// Releases, unless there is a sleeper to wake. So a hot path can leave that to a tail call.
+XRT_INLINE bool lock_release_quickly(xrt_lock* lock) {
   ASSERT_HELD(lock);
   uint32_t next = load_relaxed(&lock->version_copy) + XRT_LOCK_VERSION_UNIT;
-  if (unlikely(next & XRT_LOCK_HAS_SLEEPER)) {
-    xrt_lock_release_and_wake(lock, NULL);
-    return;
-  }
+  if (unlikely(next & XRT_LOCK_HAS_SLEEPER)) return false;
   count_locks(-1);
   store_relaxed(&lock->version_copy, next);
   store_release(&lock->state, next);
+  return true;
+}
+
+XRT_INLINE void lock_release(xrt_lock* lock) {
+  if (!lock_release_quickly(lock)) xrt_lock_release_and_wake(lock, NULL);
 }
 
 #endif  // XRT_WAIT_INTERNAL_LOCK_H_

@@ -23,6 +23,8 @@ typedef struct {
   void (*unlock)(void* wait);  // In place of the rest, if step 1 refuses.
   void (*register_and_unlock)(void* wait, xrt_waiter* waiter);
   void (*unregister)(void* wait, xwaitresult outcome);
+  // NULL, or the parker's own function if the waiter is known to be a coroutine's: it saves a call.
+  xrt_park park_coroutine;
 } xrt_wait_steps;
 
 // Whether node `waiter->index` has won. It has then left its queue; any other may not have.
@@ -33,13 +35,29 @@ XRT_INLINE bool outcome_is_from_node(xwaitresult outcome) {
 // Opens `waiter` to claims and returns XWAIT_OK, after which it must park; or XWAIT_CANCELLED.
 xwaitresult xrt_waiter_arm(xrt_waiter* waiter);
 
+// A coroutine stays in its cancel flag's queue, so arming it takes no lock. What must not happen is
+// that it parks although the flag is set. It stores its state and then loads the flag, while
+// cancel_flag_set() stores the flag and then loads the state. All four are sequentially
+// consistent, so at least one side sees the other's store, and tries to claim. If it is the setter
+// that succeeds, its wake is on the way, and the coroutine parks to take it.
+XRT_INLINE xwaitresult coroutine_waiter_arm(xrt_waiter* waiter) {
+  xrt_cancel_flag* cancel = waiter->cancel;
+  XRT_ASSERT(!waiter_is_armed(waiter));
+  store_seq_cst(&waiter->state, cancel ? 0 : XRT_SHIELDED);
+  bool is_cancelled =
+      cancel_flag_is_set(cancel) && xrt_waiter_claim_unless(waiter, XWAIT_CANCELLED, XRT_CLAIMED);
+  return is_cancelled ? XWAIT_CANCELLED : XWAIT_OK;
+}
+
 // XWAIT_TIMEOUT, or XWAIT_CANCELLED: a cancellation beats the deadline even if it came second.
 xwaitresult xrt_late_outcome(const xrt_waiter* waiter);
 
 // Returns the outcome, with no lock held. It is inline so that `steps` become direct calls.
 XRT_INLINE xwaitresult wait_sequence(xrt_wait_steps steps, void* wait, xrt_waiter* waiter,
                                      xrt_limit limit) {
-  xwaitresult outcome = limit_passed(&limit) ? xrt_late_outcome(waiter) : xrt_waiter_arm(waiter);
+  xwaitresult outcome = limit_passed(&limit)   ? xrt_late_outcome(waiter)
+                        : steps.park_coroutine ? coroutine_waiter_arm(waiter)
+                                               : xrt_waiter_arm(waiter);
   if (unlikely(outcome != XWAIT_OK)) {
     steps.unlock(wait);
     return outcome;
@@ -47,7 +65,8 @@ XRT_INLINE xwaitresult wait_sequence(xrt_wait_steps steps, void* wait, xrt_waite
   steps.register_and_unlock(wait, waiter);
 
   ASSERT_NO_LOCK_HELD();
-  outcome = waiter->parker->park(waiter, limit.value);
+  outcome =
+      (steps.park_coroutine ? steps.park_coroutine : waiter->parker->park)(waiter, limit.value);
   XRT_ASSERT(!waiter_is_armed(waiter));
   if (unlikely(outcome == XWAIT_TIMEOUT)) outcome = xrt_late_outcome(waiter);
 

@@ -7,8 +7,8 @@
 static bool spin(xrt_waiter* waiter, xdeadline deadline) {
   do {
     if (load_acquire(&waiter->state) & XRT_WOKEN) return true;  // See thread_wake_if_spinning().
-    // Pauses are too short to matter to a deadline; a yield may take a time slice.
-    if (waiter->backoff.yields && limit_passed(&(xrt_limit){deadline})) return false;
+    // The spinning is too short to matter to a deadline, but not what follows it.
+    if (waiter->backoff.since && limit_passed(&(xrt_limit){deadline})) return false;
   } while (xrt_backoff_step(&waiter->backoff, &XRT_BACKOFF_FOR_WAKE));
   return false;
 }
@@ -17,11 +17,11 @@ XRT_COLD xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
                                      bool (*sleep)(xrt_waiter* waiter, xdeadline deadline)) {
   if (!spin(waiter, deadline) &&
       !(atomic_fetch_or_explicit(&waiter->state, XRT_ASLEEP, memory_order_acq_rel) & XRT_WOKEN)) {
-    xdeadline since = xrt_clock_now();
+    int64_t since = xrt_backoff_begin_sleep();
     if (!sleep(waiter, deadline) && !xrt_waiter_claim_unless(waiter, XWAIT_TIMEOUT, XRT_CLAIMED)) {
       sleep(waiter, XRT_DEADLINE_NEVER);  // The winner is still at work.
     }
-    xrt_backoff_report_sleep(since);
+    xrt_backoff_end_sleep(&waiter->backoff, since);
   }
   // A cancellation that has won has taken the node out.
   xrt_cancel_flag* cancel = waiter->cancel;
@@ -33,7 +33,7 @@ XRT_COLD xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
   return (xwaitresult)waiter->outcome;
 }
 
-static bool futex_sleep(xrt_waiter* waiter, xdeadline deadline) {
+static XRT_COLD bool futex_sleep(xrt_waiter* waiter, xdeadline deadline) {
   // The load acquires what the winner wrote, from the addition in futex_wake().
   for (uint32_t state; !((state = load_acquire(&waiter->state)) & XRT_WOKEN);) {
     if (xrt_self.virtual_clock && deadline != XRT_DEADLINE_NEVER) {
@@ -55,4 +55,4 @@ static void futex_wake(xrt_waiter* waiter) {
   xrt_futex_add_and_wake(&waiter->state, XRT_WOKEN, 1, NULL);
 }
 
-const xrt_parker xrt_futex_parker = {futex_park, futex_wake};
+const xrt_parker xrt_futex_parker = {.park = futex_park, .wake = futex_wake};

@@ -43,8 +43,8 @@ xwaitresult xrt_wait_list_wait(xrt_wait_list* list, void* data, xrt_limit limit,
   xrt_waiter* waiter = caller_waiter(caller, &storage);
   waiter->describe = describe;
   waiter->subject = data;
-  return wait_sequence((xrt_wait_steps){unlock, register_and_unlock, unregister}, &self, waiter,
-                       limit);
+  return wait_sequence((xrt_wait_steps){unlock, register_and_unlock, unregister, NULL}, &self,
+                       waiter, limit);
 }
 
 xrt_node* xrt_wait_list_claim(xrt_wait_list* list, xwaitresult outcome, xrt_wakes* wakes) {

@@ -30,25 +30,30 @@ enum {
   XRT_WOKEN = 1 << 4,     // Threads: its winner has finished with it.
 };
 
+// Returns the waiter's outcome, once it is woken or has claimed itself at the deadline.
+typedef xwaitresult (*xrt_park)(xrt_waiter* waiter, xdeadline deadline);
+
 // How one kind of caller sleeps.
 typedef struct {
-  // Returns the waiter's outcome, once it is woken or has claimed itself at the deadline.
-  xwaitresult (*park)(xrt_waiter* waiter, xdeadline deadline);
+  xrt_park park;
   // Called by the winner, from any thread, with no lock held. It may come before the park.
   void (*wake)(xrt_waiter* waiter);
+  // Coroutines: whether it may keep its thread for one more step of a wait's back-off.
+  bool (*may_spin)(xrt_waiter* waiter, bool is_first_step);
 } xrt_parker;
 
 struct xrt_waiter {
   // What a winner touches comes first, to share a cache line with the node before it.
   xrt_futex state;
   int8_t outcome;     // An xwaitresult, written by the winner.
-  bool is_coroutine;  // It never spins, and stays in its cancel flag's queue between waits.
+  bool is_coroutine;  // It stays in its cancel flag's queue between waits.
   uint16_t index;     // That of the node that won, written by the winner.
   const xrt_parker* parker;
 
   struct xrt_cancel_flag* cancel;  // NULL if the wait cannot be cancelled.
   xrt_describe describe;
-  const void* subject;  // For `describe`.
+  const void* subject;     // For `describe`. Afterwards it is only compared.
+  bool is_woken_remotely;  // Coroutines: its last wake came from another thread. Written by that.
   xrt_backoff backoff;
   xrt_node cancel_node;  // Its place in the cancel flag's queue.
 };
@@ -59,12 +64,17 @@ bool xrt_waiter_claim_unless(xrt_waiter* waiter, xwaitresult outcome, uint32_t r
 // The swap acquires the unpinning, so nothing that a dump was reading is freed under it. And it
 // releases, to whoever finds the waiter claimed and goes on without it. What must not happen is
 // that such a loser then misses what the winner had done before, such as cancel the token.
-XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
-  if (unlikely(!compare_and_swap(&waiter->state, 0, XRT_CLAIMED, memory_order_acq_rel))) {
-    return xrt_waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
-  }
+XRT_INLINE bool waiter_try_claim(xrt_waiter* waiter, xwaitresult outcome) {
+  if (unlikely(!compare_and_swap(&waiter->state, 0, XRT_CLAIMED, memory_order_acq_rel)))
+    return false;
   waiter->outcome = (int8_t)outcome;
   return true;
+}
+
+// The same, also if the waiter is shielded, pinned or asleep.
+XRT_INLINE bool waiter_claim(xrt_waiter* waiter, xwaitresult outcome) {
+  return likely(waiter_try_claim(waiter, outcome)) ||
+         xrt_waiter_claim_unless(waiter, outcome, XRT_CLAIMED);
 }
 
 // Whether a claim could succeed. A yes may be stale. A no is right, and stays so until the waiter's
