@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times xrt beside Go and crossbeam-channel, prints a Markdown table and draws the chart.
+"""Times xrt beside Go and crossbeam-channel, and prints Markdown tables.
 
 Needs micromamba, which fetches Go, and cargo. Run it with nothing else running.
 """
@@ -7,165 +7,209 @@ Needs micromamba, which fetches Go, and cargo. Run it with nothing else running.
 import argparse
 import math
 import os
-import shutil
+import random
 import statistics
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "xrt/compare"
+from chart import chart
+from programs import HERE, ROOT, build, run
+
 PEERS = ("Go", "crossbeam")
+PARTS = ("random", "named", "chart", "million")
+
+# Drawn in turn. A flow between threads is the commonest use, so it comes twice.
+RANDOM_KINDS = (
+    *("flow", "flow", "work", "timed", "pingpong", "select", "mixed"),
+    *("co-flow", "co-select", "co-spawn"),
+)
+
+
+@dataclass
+class Workload:
+    kind: str
+    senders: int
+    receivers: int
+    capacity: int  # For co-spawn, also the size of a wave.
+    messages: int
+    cores: int
+
+    @classmethod
+    def sized(cls, kind: str, senders: int, receivers: int, capacity: int) -> "Workload":
+        """With enough messages for some tens of milliseconds."""
+        on_one_core = kind.startswith("co-")
+        messages = 1_000_000 if on_one_core or capacity >= 32 else 300_000
+        if kind == "pingpong":
+            messages = 100_000
+        return cls(kind, senders, receivers, capacity, messages, 1 if on_one_core else 2)
+
+    def __str__(self) -> str:
+        name = f"{self.kind} {self.senders}→{self.receivers}, capacity {self.capacity}"
+        return name + (", one core" if self.cores == 1 else "")
+
+    def measure(self, program: Path) -> list[float]:
+        allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[: self.cores]))
+        sizes = map(str, (self.senders, self.receivers, self.capacity, self.messages))
+        output = run("taskset", "-c", allowed, program, self.kind, *sizes)
+        return [float(word) for word in output.split()]
 
 
 @dataclass
 class Row:
-    name: str
-    times: dict[str, float]  # Median nanoseconds for each message, by program.
-    speedup: float  # Over the faster peer.
-    threaded_speedup: float | None  # The same for coroutines, in a process with a second thread.
-    shared_cost: float  # The shared library's time over the static one's.
+    workload: Workload
+    samples: dict[str, list[float]]  # Nanoseconds for each message, by program and round.
+
+    def median(self, program: str) -> float:
+        return statistics.median(self.samples[program])
+
+    def ratio(self, above: str, below: str) -> float:
+        rounds = zip(self.samples[above], self.samples[below], strict=True)
+        return statistics.median(a / b for a, b in rounds)
+
+    def speedup(self, build_of_xrt: str = "xrt") -> float:
+        """Over the faster peer."""
+        peers = (peer for peer in PEERS if peer in self.samples)
+        return self.ratio(min(peers, key=self.median), build_of_xrt)
 
 
-def run(*command: str | Path, cwd: Path = ROOT) -> str:
-    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+@dataclass
+class Comparison:
+    programs: dict[str, Path]
+    rounds: int
+
+    def row(self, workload: Workload, *other_builds: str) -> Row:
+        has_coroutines = workload.kind.startswith("co-") or workload.kind == "mixed"
+        peers = ("Go",) if has_coroutines or workload.kind == "values" else PEERS
+        samples: dict[str, list[float]] = {name: [] for name in ("xrt", *other_builds, *peers)}
+        for _ in range(self.rounds):
+            for name, times in samples.items():
+                times.append(workload.measure(self.programs[name])[0])
+        return Row(workload, samples)
 
 
-def build(crates: Path | None) -> dict[str, Path]:
-    CACHE.mkdir(parents=True, exist_ok=True)
-    run(ROOT / "bazelw", "run", "-c", "opt", "//:install", "--", CACHE)
-    compile_c = ("cc", "-O2", str(HERE / "workloads.c"), f"-I{CACHE}/include", "-pthread")
-    run(*compile_c, CACHE / "lib/libxrt.a", "-o", CACHE / "static")
-    run(*compile_c, CACHE / "lib/libxrt.a", "-DSECOND_THREAD", "-o", CACHE / "threaded")
-    run(*compile_c, CACHE / "lib/libxrt.so", f"-Wl,-rpath,{CACHE}/lib", "-o", CACHE / "shared")
+def draw_workloads(count: int, seed: int) -> Iterable[Workload]:
+    dice = random.Random(seed)
 
-    go = CACHE / "go-tools/bin/go"
-    if not go.exists():
-        run(
-            "micromamba",
-            "create",
-            "-qy",
-            "-p",
-            go.parent.parent,
-            "-c",
-            "conda-forge",
-            "go-nocgo=1.26",
-        )
-    run(
-        "env",
-        "CGO_ENABLED=0",
-        go,
-        "build",
-        "-buildvcs=false",
-        "-o",
-        CACHE / "go",
-        ".",
-        cwd=HERE / "go",
+    def below(bound: int) -> int:
+        """From 1, with each power of two as likely as the next."""
+        return math.floor(math.exp(dice.uniform(0, math.log(bound))))
+
+    for index in range(count):
+        kind = RANDOM_KINDS[index % len(RANDOM_KINDS)]
+        if kind == "co-spawn":
+            yield Workload.sized(kind, 1, 1, below(30_000))
+        elif kind == "pingpong":
+            yield Workload.sized(kind, 1, 1, below(4096) - 1)
+        elif kind.endswith("select"):
+            yield Workload.sized(kind, 4, 1, below(4096) - 1)
+        else:
+            yield Workload.sized(kind, below(64), below(16), below(4096) - 1)
+
+
+def print_rows(rows: Iterable[Row]) -> list[Row]:
+    print("| Workload | xrt | Go | crossbeam | Speed-up |\n|---|---:|---:|---:|---:|")
+    printed = []
+    for row in rows:
+        cells = [
+            f"{row.median(name):.0f}" if name in row.samples else "" for name in ("xrt", *PEERS)
+        ]
+        aside = f" ({row.speedup('one thread'):.1f}x)" if "one thread" in row.samples else ""
+        print(f"| {row.workload} | {' | '.join(cells)} | {row.speedup():.1f}x{aside} |", flush=True)
+        printed.append(row)
+    print()
+    return printed
+
+
+def summary(rows: list[Row]) -> str:
+    speedups = [row.speedup() for row in rows]
+    behind = sum(speedup < 1 for speedup in speedups)
+    worst = min(rows, key=Row.speedup)
+    return (
+        f"{statistics.geometric_mean(speedups):.2f}x | {behind} of {len(rows)} | "
+        f"{worst.speedup():.2f}x: {worst.workload}"
     )
 
-    crate = shutil.copytree(HERE / "crossbeam", CACHE / "crossbeam", dirs_exist_ok=True)
-    source = [
-        '--config=source.crates-io.replace-with="local"',
-        f'--config=source.local.directory="{crates}"',
-    ]
-    run("cargo", "build", "-q", "--release", *(source if crates else []), cwd=crate)
-    locked = (crate / "Cargo.lock").read_text().split('name = "crossbeam-channel"')[1].split('"')[1]
-    print(f"{run(go, 'version').split()[2]}, crossbeam-channel {locked}\n")
-    return {
-        "xrt": CACHE / "static",
-        "threaded": CACHE / "threaded",
-        "shared": CACHE / "shared",
-        "Go": CACHE / "go",
-        "crossbeam": crate / "target/release/compare",
+
+def compare_random(comparison: Comparison, count: int, seed: int) -> None:
+    print(f"{count} random workloads, from seed {seed}:\n")
+    rows = print_rows(comparison.row(workload) for workload in draw_workloads(count, seed))
+    print("| Kind | Geometric mean | Behind | Worst |\n|---|---:|---:|---|")
+    for kind in dict.fromkeys(row.workload.kind for row in rows):
+        print(f"| {kind} | {summary([row for row in rows if row.workload.kind == kind])} |")
+    print(f"| All | {summary(rows)} |\n")
+
+
+def compare_named(comparison: Comparison) -> None:
+    def row(line: str) -> Row:
+        kind, *sizes = line.split()
+        builds = ("shared", "one thread") if kind.startswith("co-") else ("shared",)
+        return comparison.row(Workload(kind, *map(int, sizes)), *builds)
+
+    rows = print_rows(map(row, (HERE / "workloads.txt").read_text().splitlines()[1:]))
+    costs = [row.ratio("shared", "xrt") for row in rows]
+    mean = statistics.geometric_mean(costs)
+    print(f"Shared over static: {mean:.2f} on average, {max(costs):.2f} at worst\n")
+
+
+def draw_chart(comparison: Comparison, path: Path) -> None:
+    capacities = [0, *(2**power for power in range(12))]
+    kinds = {"Threads": "flow", "Threads to coroutines": "mixed", "Coroutines": "co-flow"}
+    panels = {
+        title: {
+            f"{senders}→{receivers}": [
+                comparison.row(Workload.sized(kind, senders, receivers, capacity)).speedup()
+                for capacity in capacities
+            ]
+            for senders, receivers in ((1, 1), (4, 4), (32, 8))
+        }
+        for title, kind in kinds.items()
     }
+    path.write_text(chart(capacities, panels), encoding="utf-8")
+    print(f"Drew {path}\n")
 
 
-def measure(program: Path, workload: list[str], cores: int) -> list[float]:
-    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-    return [float(word) for word in run("taskset", "-c", allowed, program, *workload).split()]
+def compare_million(comparison: Comparison) -> None:
+    print("| A million parked | Seconds | Bytes each | MiB afterwards |\n|---|---:|---:|---:|")
+    park = Workload("co-park", 1, 1, 0, 1_000_000, 1)
+    for name in ("xrt", "Go"):
+        runs = sorted(park.measure(comparison.programs[name]) for _ in range(3))
+        nanoseconds, each, after = runs[1]
+        print(f"| {name} | {nanoseconds / 1000:.1f} | {each:.0f} | {after / 2**20:.0f} |")
 
 
-def median_ratio(above: list[float], below: list[float]) -> float:
-    return statistics.median(a / b for a, b in zip(above, below, strict=True))
-
-
-def compare(programs: dict[str, Path], line: str, rounds: int) -> Row:
-    *workload, cores = line.split()
-    kind, senders, receivers, capacity, _ = workload
-    samples: dict[str, list[float]] = {"xrt": [], "shared": [], "Go": []}
-    if kind != "values":
-        samples["threaded" if kind.startswith("co-") else "crossbeam"] = []
-    for _round in range(rounds):
-        for name, times in samples.items():
-            times.append(measure(programs[name], workload, int(cores))[0])
-    medians = {name: statistics.median(times) for name, times in samples.items()}
-    fastest = min((peer for peer in PEERS if peer in medians), key=medians.__getitem__)
-    return Row(
-        f"{kind} {senders}→{receivers}, capacity {capacity}"
-        + (", one core" if cores == "1" else ""),
-        medians,
-        median_ratio(samples[fastest], samples["xrt"]),
-        median_ratio(samples[fastest], samples["threaded"]) if "threaded" in samples else None,
-        median_ratio(samples["shared"], samples["xrt"]),
-    )
-
-
-def chart(rows: list[Row]) -> str:
-    """Bars from 1x on a logarithmic scale, so that a loss points the other way."""
-
-    def x(speedup: float) -> float:
-        return round(400 + 90 * math.log2(max(speedup, 0.4)), 1)
-
-    bottom = 36 + 22 * len(rows)
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="820" height="{bottom + 26}" font-family="sans-serif" font-size="13">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        '<text x="10" y="20" font-weight="bold">Speed of xrt over the faster of Go and crossbeam</text>',
-    ]
-    for tick in (0.5, 1, 2, 4, 8, 16):
-        parts.append(
-            f'<path d="M{x(tick)} 32V{bottom}" stroke="{"#333" if tick == 1 else "#ddd"}"/>'
-        )
-        parts.append(f'<text x="{x(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}x</text>')
-    for index, row in enumerate(rows):
-        y, end = 47 + 22 * index, x(row.speedup)
-        colour = "#2a6fb0" if row.speedup >= 1 else "#c0392b"
-        parts.append(f'<text x="10" y="{y + 4}">{row.name}</text>')
-        parts.append(f'<path d="M{x(1)} {y}H{end}" stroke="{colour}" stroke-width="14"/>')
-        parts.append(f'<text x="{max(end, x(1)) + 5}" y="{y + 4}">{row.speedup:.1f}x</text>')
-    return "\n".join([*parts, "</svg>\n"])
+def positive(word: str) -> int:
+    if (number := int(word)) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return number
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--chart", type=Path, default=ROOT / "docs/performance.svg")
+    parser.add_argument("--only", choices=PARTS, action="append", help="run this part; repeatable")
+    parser.add_argument("--rounds", type=positive, default=7, help="runs of each program on a row")
+    parser.add_argument("--rows", type=positive, default=40, help="how many random workloads")
+    parser.add_argument(
+        "--seed", type=int, default=random.randrange(10**6), help="default: a new one"
+    )
+    parser.add_argument(
+        "--chart", type=Path, default=ROOT / "docs/performance.svg", help="where it goes"
+    )
     parser.add_argument("--crates", type=Path, help="a folder of crates for cargo to use offline")
     args = parser.parse_args()
-    programs = build(args.crates)
+    parts = args.only or PARTS
 
-    print("| Workload | xrt | Go | crossbeam | Speed-up |\n|---|---:|---:|---:|---:|")
-    rows = []
-    for line in (HERE / "workloads.txt").read_text().splitlines()[1:]:
-        row = compare(programs, line, args.rounds)
-        rows.append(row)
-        cells = [f"{row.times[name]:.0f}" if name in row.times else "" for name in ("xrt", *PEERS)]
-        aside = f" ({row.threaded_speedup:.1f}x)" if row.threaded_speedup else ""
-        print(f"| {row.name} | {' | '.join(cells)} | {row.speedup:.1f}x{aside} |", flush=True)
-    print(f"\nGeometric mean: {statistics.geometric_mean(row.speedup for row in rows):.2f}x")
-    costs = [row.shared_cost for row in rows]
-    print(
-        f"Shared over static: {statistics.geometric_mean(costs):.2f} on average, {max(costs):.2f} at worst"
-    )
-    args.chart.write_text(chart(rows), encoding="utf-8")
-
-    print("\n| A million parked | Seconds | Bytes each | MiB afterwards |\n|---|---:|---:|---:|")
-    park = ["co-park", "1", "1", "0", "1000000"]
-    for name in ("xrt", "Go"):
-        nanoseconds, each, after = sorted(measure(programs[name], park, 1) for _ in range(3))[1]
-        print(f"| {name} | {nanoseconds / 1000:.1f} | {each:.0f} | {after / 2**20:.0f} |")
+    comparison = Comparison(build(args.crates), args.rounds)
+    if "random" in parts:
+        compare_random(comparison, args.rows, args.seed)
+    if "named" in parts:
+        compare_named(comparison)
+    if "chart" in parts:
+        draw_chart(comparison, args.chart)
+    if "million" in parts:
+        compare_million(comparison)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
  *
  *   xrt WORKLOAD PRODUCERS CONSUMERS CAPACITY MESSAGES   prints nanoseconds per message
  *
- * A workload runs on threads, or with the prefix "co-" on the coroutines of one scheduler.
+ * A workload runs on threads, or with the prefix "co-" on the coroutines of one scheduler. "mixed"
+ * has both. The process has a second thread in any case, unless it is built with ONE_THREAD.
  * "co-park" also prints the resident bytes for each parked coroutine, and in all once they have
  * ended. Each checks the sum of what arrived and exits 1 if it is wrong.
  */
@@ -70,6 +71,34 @@ static void* consume(void* channel) {
   size_t sum = 0;
   for (size_t value; (value = take(channel)) != 0;) sum += value;
   total += sum;
+  return NULL;
+}
+
+/* Stands for the work that a message takes: some tens of nanoseconds. Only 0 gives 0. */
+static size_t scramble(size_t bits) {
+  enum { ROUNDS = 40, HALF = 4 * sizeof bits };
+  for (int round = 0; round < ROUNDS; round++) bits = (bits ^ bits >> HALF) * UINT32_C(0x9e3779b1);
+  return bits;
+}
+
+static void* work_and_produce(void* channel) {
+  for (size_t i = 1, n = messages / producers; i <= n && scramble(i); i++) put(channel, i);
+  if (++producers_done == producers) xrtChannelClose(channel);
+  return NULL;
+}
+
+static void* consume_and_work(void* channel) {
+  size_t sum = 0;
+  for (size_t value; scramble(value = take(channel));) sum += value;
+  total += sum;
+  return NULL;
+}
+
+static void* feed_coroutines(void* channel) {
+  for (size_t i = 1, n = messages / producers; i <= n; i++) {
+    if (xrtChannelSend(channel, (void*)i) != XWAIT_OK) abort();
+  }
+  if (++producers_done == producers) xrtChannelClose(channel);
   return NULL;
 }
 
@@ -168,15 +197,20 @@ static void* spawn_waves(void* channel) {
   return NULL;
 }
 
+static size_t start_flow(void* (*producer)(void*), void* (*consumer)(void*), bool is_mixed) {
+  size_t expected = producers * triangle(messages / producers);
+  for (size_t i = 0; i < producers; i++) start(producer, channels[0]);
+  if (is_mixed) sched = xrtCoSchedCreate();
+  for (size_t i = 0; i < consumers; i++) start(consumer, channels[0]);
+  return expected;
+}
+
 /* Starts the workload's tasks and returns the sum that they must add up to. */
 static size_t launch(const char* name) {
-  if (strcmp(name, "flow") == 0 || strcmp(name, "timed") == 0) {
-    size_t expected = producers * triangle(messages / producers);
-    for (size_t i = 0; i < producers; i++) start(produce_then_close, channels[0]);
-    for (size_t i = 0; i < consumers; i++)
-      start(name[0] == 'f' ? consume : consume_timed, channels[0]);
-    return expected;
-  }
+  if (strcmp(name, "flow") == 0) return start_flow(produce_then_close, consume, false);
+  if (strcmp(name, "timed") == 0) return start_flow(produce_then_close, consume_timed, false);
+  if (strcmp(name, "work") == 0) return start_flow(work_and_produce, consume_and_work, false);
+  if (strcmp(name, "mixed") == 0 && !sched) return start_flow(feed_coroutines, consume, true);
   if (strcmp(name, "solo") == 0) {
     start(ping, channels[0]);
     return triangle(messages);
@@ -216,7 +250,7 @@ static double now_ns(void) {
   return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-#ifdef SECOND_THREAD
+#ifndef ONE_THREAD
 /* Once a thread has been started, coroutines pay for atomic updates too. */
 static void* idle(void* unused) { return unused; }
 #endif
@@ -229,7 +263,7 @@ int main(int argc, char** argv) {
   messages = strtoul(argv[5], NULL, 10);
   if (producers == 0) return 2;
 
-#ifdef SECOND_THREAD
+#ifndef ONE_THREAD
   start(idle, NULL);
 #endif
 

@@ -108,6 +108,34 @@ BENCHMARK(GrowthOfWaiters)
     ->Args({1, 1})
     ->Iterations(1);
 
+// Each coroutine joins the one before it, and is being joined already, so it has to look for a
+// cycle.
+void GrowthOfAJoinChain(benchmark::State& state) {
+  Growth(state, [](size_t size) {
+    xcosched* sched = xrtCoSchedCreate();
+    auto join = [](void* target) -> void* {
+      xrtCoYield();
+      *static_cast<xcoro**>(target) ? xrtCoJoin(*static_cast<xcoro**>(target)) : xrtCoPark();
+      return nullptr;
+    };
+    std::vector<xcoro*> chain(size + 1);
+    for (size_t i = 1; i <= size; i++) {
+      xrtCoGo(sched, join, &chain[i], nullptr);
+      chain[i] = xrtCoSpawn(sched, join, &chain[i - 1], nullptr);
+    }
+    for (size_t i = 0; i < 2 * size; i++) xrtCoSchedStep(sched);
+    double time = Nanoseconds([&] {
+      while (xrtCoSchedStep(sched) == XWAIT_OK) {
+      }
+    });
+    xrtCoWake(chain[1]);
+    xrtCoSchedRun(sched);
+    xrtCoSchedDestroy(sched);
+    return time;
+  });
+}
+BENCHMARK(GrowthOfAJoinChain)->Iterations(1);
+
 // Starting timers in no order, and stopping them.
 void GrowthOfSleepers(benchmark::State& state) {
   Growth(state, [](size_t size) {

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "xrt/bench/bench.h"
+#include "xrt/bench/baseline.h"
 #include "xrt/select/select.h"
 
 namespace xrt_bench {
@@ -33,6 +33,23 @@ void OneReadyCase(benchmark::State& state) {
   while (state.KeepRunning()) xrtChannelSelect(set.cases.data(), set.cases.size());
 }
 BENCHMARK(OneReadyCase)->Arg(2)->Arg(8)->Arg(64);
+
+// A channel whose receiver selects between it and an idle one.
+class SelectedChannel : public Channel {
+ public:
+  using Channel::Channel;
+  int64_t Recv() {
+    void* item = nullptr;
+    xchannelcase cases[] = {xrtChannelCaseRecv(get(), &item),
+                            xrtChannelCaseRecv(idle_.get(), &item)};
+    xrtChannelSelect(cases, std::size(cases));
+    return reinterpret_cast<int64_t>(item);
+  }
+
+ private:
+  Channel idle_{1};
+};
+BENCHMARK_TEMPLATE(Latency, SelectedChannel)->Apply(LatencyRows);
 
 void GrowthOfATry(benchmark::State& state) {
   Growth(state, [](size_t size) {

@@ -83,6 +83,13 @@ TEST_F(Explorer, StreamsKeepTheirOrderAndTheirCount) {
   }
 }
 
+// The second receiver may enter the hand-off slot as soon as the first has left it.
+TEST_F(Explorer, AnItemInASlotIsReadBeforeTheNextReplacesIt) {
+  Call recv = {Api::kPointer, {kRecv}},
+       send = {Api::kPointer, {kSend}, Who::kThread, Timeout::kTry};
+  Exhaust(2, {{{0}}, {{recv}, {send}, {recv}, {send}}});
+}
+
 // Once another thread has woken it, a coroutine spins for that thread's next item.
 TEST_F(Explorer, ACoroutineThatSpinsLosesNothingAndCanBeCancelled) {
   for (size_t capacity : kCapacities) {
@@ -255,11 +262,40 @@ TEST_F(Explorer, WhatACountHasShownIsThereToTake) {
 
 TEST_F(Explorer, ASenderIsNotCancelledOnceACountHasShownRoom) {
   for (size_t capacity : {size_t{1}, kRing}) {
-    Exhaust(1, {{Full(capacity)},
-                {{{Api::kValue, {kSend}, Who::kAwait}},
-                 {{Api::kValue, {kRecv}}},
-                 {{Api::kCount, {kRecv}}, kCancel}}});
+    for (const Call& recv :
+         {Call{Api::kValue, {kRecv}}, Call{Api::kPointer, {kRecv}, Who::kAwait}}) {
+      Exhaust(1,
+              {{Full(capacity)},
+               {{{Api::kValue, {kSend}, Who::kAwait}}, {recv}, {{Api::kCount, {kRecv}}, kCancel}}});
+    }
   }
+}
+
+// A coroutine's receive takes an item and puts a blocked sender's in its place, in one step.
+TEST_F(Explorer, WhoeverCountsARefillSeesItInItsPlace) {
+  Exhaust("refill", 2, [] {
+    xchannel *ring = xrtChannelCreate(kRing), *other = xrtChannelCreate(1);
+    for (size_t i = 0; i < kRing; i++) xrtChannelTrySend(ring, nullptr);
+    bool has_seen_send = false, has_seen_refill = false;
+    Start([&] {
+      Quietly([&] { InCoroutine(nullptr, [&] { xrtChannelSendAwait(ring, nullptr); }); });
+      has_seen_send = xrtChannelCount(other) == 1;
+    });
+    AwaitQuiet();
+    Note note;
+    Start([&] {
+      note.Write();
+      void* out;
+      InCoroutine(nullptr, [&] { xrtChannelRecvAwait(ring, &out); });
+    });
+    Start([&] {
+      xrtChannelTrySend(other, nullptr);
+      has_seen_refill = xrtChannelCount(ring) == kRing;
+      if (!has_seen_refill) note.Read();
+    });
+    Join();
+    Require(has_seen_send || has_seen_refill, "each missed the other's send");
+  });
 }
 
 TEST_F(Explorer, RivalsForTheLastSlotLeaveTheCountRight) {

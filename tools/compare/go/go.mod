@@ -1,3 +1,3 @@
 module compare
 
-go 1.23
+go 1.26

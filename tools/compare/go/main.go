@@ -29,28 +29,42 @@ func solo(capacity, n uint64) bool {
 	return sum == triangle(n)
 }
 
-func flow(producers, consumers, capacity, n uint64, timed bool) bool {
+func consume(c chan uint64) (sum uint64) {
+	for v := range c {
+		sum += v
+	}
+	return sum
+}
+
+func scramble(bits uint64) uint64 {
+	for range 40 {
+		bits = (bits ^ bits>>32) * 0x9e3779b1
+	}
+	return bits
+}
+
+func workAndProduce(c chan uint64, n uint64) {
+	for i := uint64(1); i <= n && scramble(i) != 0; i++ {
+		c <- i
+	}
+}
+
+func consumeAndWork(c chan uint64) (sum uint64) {
+	for v := <-c; scramble(v) != 0; v = <-c {
+		sum += v
+	}
+	return sum
+}
+
+func flow(producers, consumers, capacity, n uint64, producer func(chan uint64, uint64), consumer func(chan uint64) uint64) bool {
 	c := make(chan uint64, capacity)
 	var sum atomic.Uint64
 	var sending, receiving sync.WaitGroup
 	for range producers {
-		sending.Add(1)
-		go func() { defer sending.Done(); produce(c, n/producers) }()
+		sending.Go(func() { producer(c, n/producers) })
 	}
 	for range consumers {
-		receiving.Add(1)
-		go func() {
-			defer receiving.Done()
-			var mine uint64
-			if timed {
-				mine = consumeTimed(c)
-			} else {
-				for v := range c {
-					mine += v
-				}
-			}
-			sum.Add(mine)
-		}()
+		receiving.Go(func() { sum.Add(consumer(c)) })
 	}
 	sending.Wait()
 	close(c)
@@ -177,10 +191,12 @@ func main() {
 	switch strings.TrimPrefix(os.Args[1], "co-") {
 	case "solo":
 		ok = solo(capacity, n)
-	case "flow":
-		ok = flow(producers, consumers, capacity, n, false)
+	case "flow", "mixed":
+		ok = flow(producers, consumers, capacity, n, produce, consume)
 	case "timed":
-		ok = flow(producers, consumers, capacity, n, true)
+		ok = flow(producers, consumers, capacity, n, produce, consumeTimed)
+	case "work":
+		ok = flow(producers, consumers, capacity, n, workAndProduce, consumeAndWork)
 	case "pingpong":
 		ok = pingpong(capacity, n)
 	case "select":

@@ -122,7 +122,9 @@ XRT_INLINE void ring_take_and_refill(xrt_channel* channel, void* out, const void
   memcpy(out, cell, sizeof(void*));
   memcpy(cell, item, sizeof(void*));
   store_relaxed(&channel->senders.lap, sent - index);
-  store_seq_cst(&channel->receivers.moved, taken + 1);
+  // A count may show the room in between, and whoever sees that finds the sender claimed. The two
+  // calls take effect by the second store.
+  store_release(&channel->receivers.moved, taken + 1);
   store_seq_cst(&channel->senders.moved, sent + 1);
   side_forget_cells(&channel->receivers, taken + 1);
   side_forget_cells(&channel->senders, sent + 1);

@@ -1,5 +1,5 @@
 //! The comparison's thread workloads on crossbeam-channel. Arguments and output are those of ../../workloads.c.
-use crossbeam_channel::{bounded, Select, Sender};
+use crossbeam_channel::{bounded, Receiver, Select, Sender};
 use std::thread::scope;
 use std::time::{Duration, Instant};
 
@@ -21,22 +21,38 @@ fn solo(capacity: usize, n: u64) -> bool {
     sum == triangle(n)
 }
 
-fn flow(producers: u64, consumers: u64, capacity: usize, n: u64, timed: bool) -> bool {
+fn consume(rx: &Receiver<u64>) -> u64 {
+    rx.iter().sum()
+}
+
+fn consume_timed(rx: &Receiver<u64>) -> u64 {
+    std::iter::from_fn(|| rx.recv_timeout(Duration::from_secs(60)).ok()).sum()
+}
+
+fn scramble(bits: u64) -> u64 {
+    (0..40).fold(bits, |bits, _| (bits ^ bits >> 32).wrapping_mul(0x9e3779b1))
+}
+
+fn work_and_produce(tx: Sender<u64>, n: u64) {
+    (1..=n).take_while(|&i| scramble(i) != 0).for_each(|i| tx.send(i).unwrap());
+}
+
+fn consume_and_work(rx: &Receiver<u64>) -> u64 {
+    rx.iter().take_while(|&v| scramble(v) != 0).sum()
+}
+
+type Parties = (fn(Sender<u64>, u64), fn(&Receiver<u64>) -> u64);
+
+fn flow(producers: u64, consumers: u64, capacity: usize, n: u64, (producer, consumer): Parties) -> bool {
     let (tx, rx) = bounded(capacity);
+    let rx = &rx;
     scope(|s| {
         for _ in 0..producers {
             let tx = tx.clone();
-            s.spawn(move || produce(tx, n / producers));
+            s.spawn(move || producer(tx, n / producers));
         }
         drop(tx);
-        let consume = || -> u64 {
-            if timed {
-                std::iter::from_fn(|| rx.recv_timeout(Duration::from_secs(60)).ok()).sum()
-            } else {
-                rx.iter().sum()
-            }
-        };
-        let running: Vec<_> = (0..consumers).map(|_| s.spawn(consume)).collect();
+        let running: Vec<_> = (0..consumers).map(|_| s.spawn(move || consumer(rx))).collect();
         let sum: u64 = running.into_iter().map(|t| t.join().unwrap()).sum();
         sum == producers * triangle(n / producers)
     })
@@ -82,8 +98,9 @@ fn main() {
     let start = Instant::now();
     let ok = match args[1].as_str() {
         "solo" => solo(capacity, n),
-        "flow" => flow(producers, consumers, capacity, n, false),
-        "timed" => flow(producers, consumers, capacity, n, true),
+        "flow" => flow(producers, consumers, capacity, n, (produce, consume)),
+        "timed" => flow(producers, consumers, capacity, n, (produce, consume_timed)),
+        "work" => flow(producers, consumers, capacity, n, (work_and_produce, consume_and_work)),
         "pingpong" => pingpong(capacity, n),
         "select" => select4(capacity, n),
         _ => false,
