@@ -144,11 +144,11 @@ void Latency(benchmark::State& state) {
   }
 }
 
-inline void LatencyRows(benchmark::internal::Benchmark* rows) {
+inline constexpr auto kLatencyRows = [](auto* rows) {
   rows->ArgNames({"setting", "gap_us", "computes"})->Iterations(1);
   rows->Args({kQuiet, 1000, 0})->Args({kCrowded, 1000, 0});
   rows->Args({kQuiet, 50, 1})->Args({kOneCore, 50, 1});
-}
+};
 
 }  // namespace xrt_bench
 

@@ -31,9 +31,8 @@ void Step(benchmark::State& state, const std::function<double(size_t)>& measure)
 }
 
 template <int64_t kFirst, int64_t kLast>
-void Doubling(benchmark::internal::Benchmark* rows) {
-  rows->RangeMultiplier(2)->Range(kFirst, kLast)->Iterations(1);
-}
+constexpr auto kDoubling =
+    [](auto* rows) { rows->RangeMultiplier(2)->Range(kFirst, kLast)->Iterations(1); };
 
 // ---- Flows.
 
@@ -91,34 +90,34 @@ void Vary(benchmark::State& state, Flow flow, size_t Flow::*which) {
 void Capacity(benchmark::State& state, Parties parties, size_t each_side) {
   Vary(state, {parties, each_side, each_side}, &Flow::capacity);
 }
-BENCHMARK_CAPTURE(Capacity, threads_1, kThreads, 1)->Apply(Doubling<1, 4096>);
-BENCHMARK_CAPTURE(Capacity, threads_8, kThreads, 8)->Apply(Doubling<1, 4096>);
-BENCHMARK_CAPTURE(Capacity, mixed_8, kMixed, 8)->Apply(Doubling<1, 4096>);
-BENCHMARK_CAPTURE(Capacity, coroutines_8, kCoroutines, 8)->Apply(Doubling<1, 4096>);
+BENCHMARK_CAPTURE(Capacity, threads_1, kThreads, 1)->Apply(kDoubling<1, 4096>);
+BENCHMARK_CAPTURE(Capacity, threads_8, kThreads, 8)->Apply(kDoubling<1, 4096>);
+BENCHMARK_CAPTURE(Capacity, mixed_8, kMixed, 8)->Apply(kDoubling<1, 4096>);
+BENCHMARK_CAPTURE(Capacity, coroutines_8, kCoroutines, 8)->Apply(kDoubling<1, 4096>);
 
 void Senders(benchmark::State& state, Parties parties, size_t capacity) {
   Vary(state, {parties, 1, 2, capacity}, &Flow::senders);
 }
-BENCHMARK_CAPTURE(Senders, threads_0, kThreads, 0)->Apply(Doubling<2, 64>);
-BENCHMARK_CAPTURE(Senders, threads_16, kThreads, 16)->Apply(Doubling<2, 64>);
-BENCHMARK_CAPTURE(Senders, mixed_16, kMixed, 16)->Apply(Doubling<2, 64>);
-BENCHMARK_CAPTURE(Senders, coroutines_16, kCoroutines, 16)->Apply(Doubling<2, 64>);
+BENCHMARK_CAPTURE(Senders, threads_0, kThreads, 0)->Apply(kDoubling<2, 64>);
+BENCHMARK_CAPTURE(Senders, threads_16, kThreads, 16)->Apply(kDoubling<2, 64>);
+BENCHMARK_CAPTURE(Senders, mixed_16, kMixed, 16)->Apply(kDoubling<2, 64>);
+BENCHMARK_CAPTURE(Senders, coroutines_16, kCoroutines, 16)->Apply(kDoubling<2, 64>);
 
 void Receivers(benchmark::State& state, Parties parties, size_t capacity) {
   Vary(state, {parties, 2, 1, capacity}, &Flow::receivers);
 }
-BENCHMARK_CAPTURE(Receivers, threads_0, kThreads, 0)->Apply(Doubling<2, 64>);
-BENCHMARK_CAPTURE(Receivers, threads_16, kThreads, 16)->Apply(Doubling<2, 64>);
-BENCHMARK_CAPTURE(Receivers, mixed_16, kMixed, 16)->Apply(Doubling<2, 64>);
-BENCHMARK_CAPTURE(Receivers, coroutines_16, kCoroutines, 16)->Apply(Doubling<2, 64>);
+BENCHMARK_CAPTURE(Receivers, threads_0, kThreads, 0)->Apply(kDoubling<2, 64>);
+BENCHMARK_CAPTURE(Receivers, threads_16, kThreads, 16)->Apply(kDoubling<2, 64>);
+BENCHMARK_CAPTURE(Receivers, mixed_16, kMixed, 16)->Apply(kDoubling<2, 64>);
+BENCHMARK_CAPTURE(Receivers, coroutines_16, kCoroutines, 16)->Apply(kDoubling<2, 64>);
 
 void ItemSize(benchmark::State& state, Parties parties, size_t capacity) {
   Vary(state, {parties, 1, 1, capacity}, &Flow::item_size);
 }
-BENCHMARK_CAPTURE(ItemSize, threads_0, kThreads, 0)->Apply(Doubling<2, 65536>);
-BENCHMARK_CAPTURE(ItemSize, threads_4, kThreads, 4)->Apply(Doubling<2, 65536>);
-BENCHMARK_CAPTURE(ItemSize, threads_256, kThreads, 256)->Apply(Doubling<2, 65536>);
-BENCHMARK_CAPTURE(ItemSize, coroutines_256, kCoroutines, 256)->Apply(Doubling<2, 65536>);
+BENCHMARK_CAPTURE(ItemSize, threads_0, kThreads, 0)->Apply(kDoubling<2, 65536>);
+BENCHMARK_CAPTURE(ItemSize, threads_4, kThreads, 4)->Apply(kDoubling<2, 65536>);
+BENCHMARK_CAPTURE(ItemSize, threads_256, kThreads, 256)->Apply(kDoubling<2, 65536>);
+BENCHMARK_CAPTURE(ItemSize, coroutines_256, kCoroutines, 256)->Apply(kDoubling<2, 65536>);
 
 // ---- Spawning.
 
@@ -142,13 +141,13 @@ double Waves(size_t wave, size_t stack_size, bool suspends) {
 void WaveSize(benchmark::State& state, bool suspends) {
   Step(state, [&](size_t size) { return Waves(size, 0, suspends); });
 }
-BENCHMARK_CAPTURE(WaveSize, returning, false)->Apply(Doubling<2, 65536>);
-BENCHMARK_CAPTURE(WaveSize, suspending, true)->Apply(Doubling<2, 65536>);
+BENCHMARK_CAPTURE(WaveSize, returning, false)->Apply(kDoubling<2, 65536>);
+BENCHMARK_CAPTURE(WaveSize, suspending, true)->Apply(kDoubling<2, 65536>);
 
 void StackSize(benchmark::State& state) {
   Step(state, [](size_t size) { return Waves(64, size, true); });
 }
-BENCHMARK(StackSize)->Apply(Doubling<32 << 10, 1 << 30>);
+BENCHMARK(StackSize)->Apply(kDoubling<32 << 10, 1 << 30>);
 
 }  // namespace
 }  // namespace xrt_bench

@@ -46,7 +46,7 @@ BENCHMARK(Throughput)
       }
     });
 
-BENCHMARK_TEMPLATE(Latency, Channel)->Apply(LatencyRows);
+BENCHMARK_TEMPLATE(Latency, Channel)->Apply(kLatencyRows);
 
 // The CPU time of waiting a second for nothing.
 void Blocked(benchmark::State& state) {

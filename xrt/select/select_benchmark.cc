@@ -49,7 +49,7 @@ class SelectedChannel : public Channel {
  private:
   Channel idle_{1};
 };
-BENCHMARK_TEMPLATE(Latency, SelectedChannel)->Apply(LatencyRows);
+BENCHMARK_TEMPLATE(Latency, SelectedChannel)->Apply(kLatencyRows);
 
 void GrowthOfATry(benchmark::State& state) {
   Growth(state, [](size_t size) {

@@ -32,6 +32,18 @@ XRT_INLINE bool is_pointer_channel(xchannel* storage) {
   return is_word_address(storage) && likely(channel_in(storage)->magic == XRT_CHANNEL_OF_POINTERS);
 }
 
+XRT_INLINE bool is_channel(xchannel* storage) {
+  return is_word_address(storage) &&
+         likely(channel_in(storage)->magic == XRT_CHANNEL_OF_POINTERS ||
+                channel_in(storage)->magic == XRT_CHANNEL_OF_OTHER_ITEMS);
+}
+
+XRT_INLINE bool is_value(xchannel* storage, const void* value) {
+  const xrt_channel* channel = channel_in(storage);
+  return likely(value && !ranges_overlap(value, channel->item_size, storage, sizeof *storage) &&
+                !ranges_overlap(value, channel->item_size, channel->buffer, channel->buffer_size));
+}
+
 XRT_INLINE bool is_pointer_output(xchannel* storage, const void* out) {
   const xrt_channel* channel = channel_in(storage);
   return is_word_address(out) && likely((uintptr_t)out - (uintptr_t)storage >= sizeof *storage) &&

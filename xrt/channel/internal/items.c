@@ -2,13 +2,34 @@
 
 #include "xrt/channel/internal/flavour.h"
 
-xwaitresult xrt_channel_move_value(xchannel* storage, xrt_direction direction, const void* value,
-                                   xdeadline deadline, xrt_caller caller) {
+static XRT_NOINLINE xwaitresult check_and_move_value(xchannel* storage, xrt_direction direction,
+                                                     const void* value, xdeadline deadline,
+                                                     xrt_caller caller) {
   if (!xrt_check_channel(storage)) return XWAIT_ERROR;
   xrt_channel* channel = channel_in(storage);
   if (!check_items(storage, direction, value, channel->item_size)) return XWAIT_ERROR;
   xrt_transfer transfer = transfer_of(direction, value, channel->item_size, 1);
   return channel_transfer(channel, &transfer, limit_until(deadline), caller);
+}
+
+// Most calls on a ring are in a run, and this has only that step.
+XRT_INLINE bool value_moves_in_run(xchannel* storage, xrt_direction direction, const void* value) {
+  if (!is_channel(storage) || !is_ring(channel_in(storage)) || !is_value(storage, value))
+    return false;
+  xrt_channel* channel = channel_in(storage);
+  xrt_ring_side* side = side_of(channel, direction);
+  if (!lock_in_run(side)) return false;
+  xrt_transfer transfer = transfer_of(direction, value, channel->item_size, 1);
+  bool moved = move_in_run(channel, &transfer);
+  lock_release(&side->lock);
+  return moved;
+}
+
+xwaitresult xrt_channel_move_value(xchannel* storage, xrt_direction direction, const void* value,
+                                   xdeadline deadline, xrt_caller caller) {
+  bool moved = direction == XRT_SEND ? value_moves_in_run(storage, XRT_SEND, value)
+                                     : value_moves_in_run(storage, XRT_RECV, value);
+  return moved ? XWAIT_OK : check_and_move_value(storage, direction, value, deadline, caller);
 }
 
 static bool check_batch(xchannel* storage, xrt_direction direction, const void* items,

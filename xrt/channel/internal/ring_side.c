@@ -50,8 +50,8 @@ void xrt_ring_start_run(xrt_channel* channel, xrt_direction direction) {
   xrt_ring_side* side = side_of(channel, direction);
   size_t moved = load_relaxed(&side->moved), cells = cached_cells(side);
   size_t index = next_cell(channel, direction, moved);
-  size_t size = channel->item_size ? channel->item_size : 1;
-  size_t longest = size < PREFETCH_BYTES ? PREFETCH_BYTES / (uint32_t)size : 1;
+  size_t longest = PREFETCH_BYTES / (channel->item_size ? channel->item_size : 1);
+  if (longest == 0) longest = 1;
   size_t length = min_size(min_size(cells, channel->capacity - index), longest);
   store_relaxed(&side->run_end, (uint32_t)(moved + length));
   if (cells > length) xrt_ring_prefetch(channel, direction, index + length, cells - length);

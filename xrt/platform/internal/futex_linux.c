@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "xrt/platform/internal/base.h"
 #include "xrt/platform/internal/timeouts.h"
 
 // The futex call's numbers, from futex(2). A musl toolchain need not have the kernel's headers.
@@ -39,7 +40,7 @@ static int futex(xrt_futex* word, int operation, uint32_t value, uintptr_t timeo
   return error;
 }
 
-bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
+XRT_COLD bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
   // The bitset form takes an absolute monotonic time, so a signal cannot restart the timeout.
   kernel_time until[2] = {(kernel_time)seconds_of(deadline, sizeof(kernel_time)),
                           (kernel_time)(deadline % XRT_SECOND)};
@@ -47,7 +48,7 @@ bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
                ANY_BITSET) != ETIMEDOUT;
 }
 
-void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
+XRT_COLD void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
   // Unchecked order: the explorer has its own futex. This is the release that futex.h promises. The
   // kernel's update continues it, and ThreadSanitizer can see it.
   atomic_fetch_or_explicit(word, 0, memory_order_release);

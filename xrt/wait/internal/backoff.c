@@ -250,6 +250,7 @@ XRT_COLD void xrt_backoff_end_sleep(const xrt_backoff* backoff, int64_t since) {
   if (since == XRT_INNER_SLEEP) return;
   int64_t now = xrt_clock_now();
   int64_t messages = backoff->ahead + 1;
+  if (history.woke_at == 0) history.woke_at = since;
   history.is_asleep = false;
   history.has_slept = true;
   bool is_long = now - since >= LONG_SLEEP * messages;
