@@ -16,7 +16,7 @@ bool xrtChannelInitBuffer(xchannel* channel, void** ring, size_t capacity) {
 }
 
 // Locking lets a call whose effect the caller has seen get out of the channel first.
-static bool tear_down(xchannel* storage) {
+static XRT_COLD bool tear_down(xchannel* storage) {
   xrt_channel* channel = channel_in(storage);
   xrt_channel_lock(channel);
   bool waited_on = !xrt_slots_wait_until_vacant(channel) || channel->registered != 0;

@@ -1,5 +1,5 @@
-// The one place that chooses a channel's flavour. Each function here is all that the rest of the
-// library knows of one thing that the flavours do differently.
+// The rule that chooses a channel's flavour. Each function here hides one thing that the flavours
+// do differently. Only the short paths for pointers and values ask is_ring() themselves.
 
 #ifndef XRT_CHANNEL_INTERNAL_FLAVOUR_H_
 #define XRT_CHANNEL_INTERNAL_FLAVOUR_H_

@@ -2,7 +2,16 @@
 // and take the steps that need no stack frame, compiled for a known size and direction. All else is
 // left to the channel's flavour, by a tail call.
 //
-// `operand` is the item to send, or where to store the one received.
+// `operand` is the item to send, or where to store the one received. A call's way is:
+//
+//   Step                          Holds on entry   If it does not end the call
+//   ring_move_pointer()           nothing          ring_move_first_pointer()
+//   ring_move_first_pointer()     nothing          go_on_unlocked(), or for a coroutine the next
+//   ring_exchange_pointer()       nothing          its `wait`, or go_on_locked()
+//   handoff_move_pointer()        nothing          its `wait`, go_on_locked() or go_on_unlocked()
+//   any `wait`, go_on_locked()    the channel
+//   go_on_unlocked()              nothing
+//   xrt_move_pointer_from_side()  its side
 
 #ifndef XRT_CHANNEL_INTERNAL_POINTER_H_
 #define XRT_CHANNEL_INTERNAL_POINTER_H_

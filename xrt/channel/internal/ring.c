@@ -4,9 +4,8 @@
 // Instead each *side*, the senders and the receivers, has a cache line with its own lock and the
 // count of the items that have passed it. Besides the invariants in channel.h:
 //
-//  * The buffer holds the items numbered from `receivers.moved` up to `senders.moved`. A side's
-//  next
-//    cell is `moved - lap`, less the capacity if it has reached that.
+//  * The buffer holds the items numbered from `receivers.moved` up to `senders.moved`.
+//  * A side's next cell is `moved - lap`, less the capacity if it has reached that.
 //  * A side's `moved` <= its `cached_end` <= ring_end(), allowing for wrapping. The cells up to
 //    there are that side's own, and it needs only its own lock to use them.
 //  * A side knows of such cells only while the ring is all that it has to deal with: no peer waits,
@@ -147,31 +146,39 @@ static bool cells_have_come(xrt_channel* channel, xrt_direction direction) {
   return true;
 }
 
+// Backs off until it is worth trying, or returns false when it is time to register.
+static bool spin_until_cells_come(xrt_channel* channel, xrt_direction direction, xrt_limit* limit,
+                                  xrt_caller caller, xrt_backoff* backoff) {
+  while (waits_for_count(channel, direction)) {
+    if (!xrt_keeps_spinning(caller, limit, backoff, &XRT_BACKOFF_FOR_COUNT)) return false;
+    if (cells_have_come(channel, direction)) break;
+  }
+  return true;
+}
+
 // A call that waits without registering keeps the other side in step 1. What it reads here without
 // a lock decides only when it tries: step 3 comes before it blocks or gives up.
 static xrt_try_result spin_for_ring(xrt_channel* channel, xrt_transfer* transfer, xrt_limit* limit,
                                     xrt_caller caller, xrt_backoff* backoff) {
   xrt_direction direction = transfer->direction;
   const xrt_ring_side* side = side_of(channel, direction);
-  backoff->lead = load_relaxed(&side->pace);
-  bool waits = waits_for_count(channel, direction) &&
-               (backoff->lead >= XRT_PACE_STREAM ? cached_cells(side) < transfer->count
-                                                 : !ring_looks_ready(channel, direction));
-  if (waits && backoff->lead == XRT_PACE_SINGLES && direction == XRT_RECV && slot_suits(transfer)) {
-    xrt_try_result result = wait_in_slot(channel, transfer, limit, caller, backoff);
-    if (result != XRT_TRY_NOT_READY) return result;
-    waits = false;
+  uint16_t pace = load_relaxed(&side->pace);
+  bool is_stream = pace >= XRT_PACE_STREAM;
+  if (is_stream) backoff->lead = pace;
+  bool tries_at_once =
+      !waits_for_count(channel, direction) ||
+      (is_stream ? cached_cells(side) >= transfer->count : ring_looks_ready(channel, direction));
+  xrt_try_result result = XRT_TRY_NOT_READY;
+  if (!tries_at_once && pace == XRT_PACE_SINGLES && direction == XRT_RECV && slot_suits(transfer)) {
+    result = wait_in_slot(channel, transfer, limit, caller, backoff);
+    tries_at_once = true;
   }
-  for (;; waits = true) {
-    for (; waits && waits_for_count(channel, direction);
-         waits = !cells_have_come(channel, direction)) {
-      if (!xrt_keeps_spinning(caller, limit, backoff, &XRT_BACKOFF_FOR_COUNT)) {
-        return XRT_TRY_NOT_READY;
-      }
-    }
-    xrt_try_result result = try_transfer(channel, transfer, transfer->count > 1);
-    if (result != XRT_TRY_NOT_READY) return result;
+  while (result == XRT_TRY_NOT_READY &&
+         (tries_at_once || spin_until_cells_come(channel, direction, limit, caller, backoff))) {
+    result = try_transfer(channel, transfer, transfer->count > 1);
+    tries_at_once = false;
   }
+  return result;
 }
 
 // ---- Step 3, which step 2 uses too.

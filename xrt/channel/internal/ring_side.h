@@ -8,7 +8,8 @@
 
 // ---- Counting.
 
-// With the side's lock held: whether the ring is all that a call in `direction` has to deal with.
+// Whether the ring is all that a call in `direction` has to deal with. Without the side's lock, it
+// is a hint.
 XRT_INLINE bool is_only_ring(const xrt_channel* channel, xrt_direction direction) {
   return likely(queue_is_empty(&channel->waiters[opposite(direction)])) &&
          (direction == XRT_RECV || likely(!load_relaxed(&channel->closed) &&
@@ -52,7 +53,8 @@ XRT_INLINE size_t refresh_cells(xrt_channel* channel, xrt_direction direction, s
 // is right behind a stream.
 XRT_INLINE void guess_pace(xrt_channel* channel, xrt_direction direction) {
   bool is_close_behind = lock_is_held(&side_of(channel, opposite(direction))->lock);
-  store_relaxed(&side_of(channel, direction)->pace, (uint16_t)(XRT_PACE_BATCHES + is_close_behind));
+  store_relaxed(&side_of(channel, direction)->pace,
+                is_close_behind ? XRT_PACE_STREAM : XRT_PACE_BATCHES);
 }
 
 // ---- Moving items.

@@ -22,13 +22,15 @@ static void wake(xrt_waiter* waiter) {
 static bool may_spin(xrt_waiter* waiter, bool is_first_step) {
   xcoro* self = coroutine_of(waiter);
   xcosched* sched = self->sched;
-  if (is_first_step) self->vain_spins = self->spins ? 0 : self->vain_spins + 1;
+  if (is_first_step) self->vain_spins = self->has_spun ? 0 : self->vain_spins + 1;
   if (sched->ready.first || has_mail(sched)) {
-    if (!is_zero_or_power_of_two(self->vain_spins) || self->spins >= SPINS_PER_TURN) return false;
+    if (!self->has_spun) self->spins = 0;
+    if (!is_zero_or_power_of_two(self->vain_spins) || self->spins == SPINS_PER_TURN) return false;
     self->spins++;
   } else {
-    self->spins = 1;
+    self->spins = 0;
   }
+  self->has_spun = true;
   return spend_budget(sched);
 }
 

@@ -39,7 +39,8 @@ struct xcoro {
   xrt_timer timer;
   xrt_phase phase;
   bool detached;
-  uint8_t spins;       // Its steps of back-off in this turn, while other work was ready.
+  bool has_spun;       // Since it last parked.
+  uint8_t spins;       // Its steps of back-off since then, while other work was ready.
   uint8_t vain_spins;  // Its waits in a row that spinning has not seen out. It wraps.
   xcoroproc proc;
   void* value;                  // The argument, and then the result.
@@ -299,7 +300,7 @@ XRT_INLINE xwaitresult coroutine_park(xrt_waiter* waiter, xdeadline deadline) {
   if (unlikely(deadline != XRT_DEADLINE_NEVER)) {
     xrt_timer_start(&self->sched->timers, &self->timer, deadline);
   }
-  self->spins = 0;
+  self->has_spun = false;
   suspend(self);
   if (unlikely(self->timer.position)) xrt_timer_stop(&self->sched->timers, &self->timer);
   return (xwaitresult)waiter->outcome;

@@ -34,6 +34,10 @@ void xrt_sched_trim_empty(xcosched* sched, bool stays_in_loop) {
   size_t keep = KEPT_WHEN_EMPTY;
   if (waves->repeats > REPEATS_TO_KEEP_UNDRIVEN) {
     keep <<= min_size(waves->repeats - REPEATS_TO_KEEP_UNDRIVEN, MAX_DOUBLINGS);
+    if (surplus(sched, KEPT_WHEN_EMPTY)) {
+      waves->has_emptied = true;
+      waves_plan_sweep(waves);
+    }
   } else if (sched->timers.capacity > XRT_MANY_RECORDS) {
     // After a spike, each spare record or stack could keep a whole block of an arena. The timer
     // heap has had room for all that were alive at once.
@@ -41,21 +45,29 @@ void xrt_sched_trim_empty(xcosched* sched, bool stays_in_loop) {
   }
   unsigned resources = surplus(sched, keep);
   if (resources && stays_in_loop && waves_keep(waves, resources)) return;
-  if (resources) waves_note_giving_back(waves, resources);
   xrt_sched_trim(sched, keep);
+  if (resources) waves_note_giving_back(waves, resources);  // Afterwards, as that can take long.
 }
 
 // The sweeps go on while one would find something, were nothing needed meanwhile. If that ends
 // because everything is in use, the waves are not over.
 void xrt_sched_sweep(xcosched* sched) {
-  size_t keep = sched->alive ? XRT_CACHED : KEPT_WHEN_EMPTY;
+  xrt_waves* waves = &sched->waves;
+  bool has_paused = xrt_clock_now() - waves->sweep_at > XRT_SWEEP_INTERVAL;
+  bool stays_busy = sched->alive && !waves->has_emptied;
+  size_t keep = stays_busy ? XRT_CACHED : KEPT_WHEN_EMPTY;
   bool had_surplus = surplus(sched, keep);
+
   size_t needed = sched->spare_count - sched->idle_spares;
   free_spare_records(sched, needed > keep ? needed : keep);
   sched->idle_spares = sched->spare_count;
   bool has_kept_stacks = xrt_stacks_sweep(&sched->stacks, keep * XRT_STACK_DEFAULT);
 
-  bool goes_on = sched->spare_count > keep || has_kept_stacks;
-  sched->waves.sweep_at = goes_on ? xrt_clock_now() + XRT_SWEEP_INTERVAL : XRT_DEADLINE_NEVER;
-  if (had_surplus && !goes_on) sched->waves.repeats = 0;
+  bool has_kept = sched->spare_count > keep || has_kept_stacks;
+  if (has_paused || (had_surplus && !has_kept)) waves->repeats = 0;
+  if (stays_busy && waves->repeats > REPEATS_TO_KEEP_UNDRIVEN)
+    waves->repeats = REPEATS_TO_KEEP_UNDRIVEN;
+  waves->sweep_at = XRT_DEADLINE_NEVER;
+  if (has_kept || (sched->alive && waves->has_emptied)) waves_plan_sweep(waves);
+  waves->has_emptied = false;
 }

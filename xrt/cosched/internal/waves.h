@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
   unsigned given_back;  // The resources, since one last had to be made again.
   unsigned repeats;     // How often in a row that came soon afterwards.
+  bool has_emptied;     // Since the last sweep, the scheduler has kept more with no coroutine left.
   xdeadline given_back_at;
   xdeadline sweep_at;  // Or never.
 } xrt_waves;
@@ -39,6 +40,12 @@ XRT_INLINE void waves_note_shortage(xrt_waves* waves, xrt_resource resource, boo
   waves->given_back = 0;
 }
 
+XRT_INLINE void waves_plan_sweep(xrt_waves* waves) {
+  if (unlikely(waves->sweep_at == XRT_DEADLINE_NEVER)) {
+    waves->sweep_at = xrt_clock_now() + XRT_SWEEP_INTERVAL;
+  }
+}
+
 // The cache of `resources` is full. Returns whether to keep more, and otherwise the caller gives
 // back.
 XRT_INLINE bool waves_keep(xrt_waves* waves, unsigned resources) {
@@ -46,9 +53,7 @@ XRT_INLINE bool waves_keep(xrt_waves* waves, unsigned resources) {
     waves_note_giving_back(waves, resources);
     return false;
   }
-  if (unlikely(waves->sweep_at == XRT_DEADLINE_NEVER)) {
-    waves->sweep_at = xrt_clock_now() + XRT_SWEEP_INTERVAL;
-  }
+  waves_plan_sweep(waves);
   return true;
 }
 

@@ -168,16 +168,29 @@ TEST_F(Waves, GoBackWhileTheSchedulerSleeps) {
   });
 }
 
-TEST_F(Waves, FromOutsideAreKeptOnlyAfterMany) {
-  for (int i = 0; i < 12; i++) {
-    size_t before = guards + discards;
-    Spawn(200, 0);
-    sched_.Run();
-    if (i < 4) {
-      EXPECT_LT(mapped, 20 * kMiB);
-    } else if (i >= 8) {
-      EXPECT_EQ(guards + discards, before);
+TEST_F(Waves, FromOutsideAreKeptOnlyAfterManyAndUntilTheyStop) {
+  auto is_little_kept = [] { return mapped < 20 * kMiB; };
+  const std::function<void()> endings[] = {[&] {  // It is driven with nothing to do.
+                                             for (int i = 0; i < 2; i++, xrtCoSchedStep(sched_))
+                                               stopped_at += 100 * XRT_MILLISECOND;
+                                           },
+                                           [&] { Run([] { Pass(100), Pass(100); }); },
+                                           [&] {  // A spike comes much later.
+                                             stopped_at += XRT_SECOND;
+                                             Spawn(300, 0);
+                                             sched_.Run();
+                                           }};
+  for (const auto& ending : endings) {
+    for (int i = 0; i < 12; i++) {
+      size_t before = guards + discards;
+      Spawn(200, 0);
+      sched_.Run();
+      EXPECT_TRUE(i >= 4 || is_little_kept());
+      EXPECT_TRUE(i < 8 || guards + discards == before);
     }
+    ending();
+    EXPECT_TRUE(is_little_kept());
+    stopped_at += XRT_SECOND;
   }
 }
 

@@ -53,10 +53,14 @@ XRT_INLINE xrt_choice choose_exactly(xrt_cases set, const xrt_policy* policy, bo
   return has_sources ? choose_exactly_with_sources(set, policy) : policy->choose(set, true);
 }
 
+// One look at more cases takes as long as all the spinning should.
+enum { MOST_CASES_TO_SPIN = 512 };
+
 // A call that waits without registering keeps its peers on their fast paths. But a peer on a
 // rendezvous may be waiting for us to register, so a select that has one spins only briefly.
 static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_caller caller, xrt_backoff* backoff,
                        const xrt_policy* policy) {
+  enum { NANOSECONDS_PER_CASE = 4 };
   const xrt_backoff_style* style = &XRT_BACKOFF_FOR_COUNT;
   for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
     if (case_is_channel(option) && case_channel(option)->capacity == 0) {
@@ -68,6 +72,7 @@ static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_caller caller, xrt_b
   xrt_choice choice = XRT_NO_CHOICE;
   while (!is_chosen(choice) && xrt_keeps_spinning(caller, limit, backoff, style)) {
     choice = policy->choose(set, false);
+    backoff->spun += NANOSECONDS_PER_CASE * (uint32_t)set.count;  // A long look is spinning too.
   }
   return choice;
 }
@@ -75,7 +80,8 @@ static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_caller caller, xrt_b
 static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                             const xrt_policy* policy, bool has_sources) {
   xrt_caller caller = waiter->is_coroutine ? coroutine_caller() : thread_caller(waiter->cancel);
-  bool spins = !limit_is_try(limit) && caller_spins_for(caller, set.cases);
+  bool spins = set.count <= MOST_CASES_TO_SPIN && !limit_is_try(limit) &&
+               caller_spins_for(caller, set.cases);
   xrt_choice choice = spins ? spin(set, &limit, caller, &waiter->backoff, policy) : XRT_NO_CHOICE;
   while (!is_chosen(choice)) {
     xwaitresult reason = xrt_stop_reason(waiter->cancel, &limit);

@@ -22,7 +22,7 @@ _Thread_local uint32_t xrt_locks_held XRT_TLS_MODEL;
 // would have to be an atomic update, which is as costly as the acquisition, or else look again when
 // the lock may have been freed. So the sleep has a time limit, after which the contender starts
 // over. No other wake-up depends on that limit, for the explorer lets it run out only in this race.
-static XRT_NOINLINE void acquire_contended(xrt_lock* lock) {
+static XRT_COLD XRT_NOINLINE void acquire_contended(xrt_lock* lock) {
   for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_HOLDER);) {
     if (!lock_is_held(lock) && lock_try(lock)) return;
   }
