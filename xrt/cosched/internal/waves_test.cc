@@ -169,27 +169,35 @@ TEST_F(Waves, GoBackWhileTheSchedulerSleeps) {
 }
 
 TEST_F(Waves, FromOutsideAreKeptOnlyAfterManyAndUntilTheyStop) {
-  auto is_little_kept = [] { return mapped < 20 * kMiB; };
-  const std::function<void()> endings[] = {[&] {  // It is driven with nothing to do.
-                                             for (int i = 0; i < 2; i++, xrtCoSchedStep(sched_))
-                                               stopped_at += 100 * XRT_MILLISECOND;
-                                           },
-                                           [&] { Run([] { Pass(100), Pass(100); }); },
-                                           [&] {  // A spike comes much later.
-                                             stopped_at += XRT_SECOND;
-                                             Spawn(300, 0);
-                                             sched_.Run();
-                                           }};
-  for (const auto& ending : endings) {
-    for (int i = 0; i < 12; i++) {
-      size_t before = guards + discards;
-      Spawn(200, 0);
-      sched_.Run();
-      EXPECT_TRUE(i >= 4 || is_little_kept());
-      EXPECT_TRUE(i < 8 || guards + discards == before);
+  auto wave = [&] {
+    Spawn(200, 0);
+    sched_.Run();
+  };
+  auto gives_back = [](const std::function<void()>& action) {
+    size_t before = discards;
+    action();
+    return discards > before;
+  };
+  std::function<void()> drive_it_empty = [&] {
+    for (int i = 0; i < 2; i++) {
+      stopped_at += 100 * XRT_MILLISECOND;
+      xrtCoSchedStep(sched_);
     }
-    ending();
-    EXPECT_TRUE(is_little_kept());
+  };
+  std::function<void()> run_one_coroutine = [&] {
+    Run([] {
+      for (int i = 0; i < 2; i++) Pass(100);
+    });
+  };
+  std::function<void()> spike_much_later = [&] {
+    stopped_at += XRT_SECOND;
+    wave();
+  };
+  for (const auto& ending : {drive_it_empty, run_one_coroutine, spike_much_later}) {
+    for (int i = 0; i < 5; i++) EXPECT_TRUE(gives_back(wave));
+    for (int i = 0; i < 2; i++) wave();
+    EXPECT_FALSE(gives_back(wave));
+    EXPECT_TRUE(gives_back(ending));
     stopped_at += XRT_SECOND;
   }
 }
