@@ -3,18 +3,25 @@
 #include "xrt/channel/internal/pointer.h"
 #include "xrt/cosched/internal/sched.h"
 
-// One body serves both directions, and is reached by a tail call. So a coroutine resumes into the
-// very return addresses that its peer has left on the processor's prediction stack.
-static XRT_NOINLINE xwaitresult suspend_on_channel(xrt_channel* channel, void* operand,
-                                                   xrt_limit limit, xrt_direction direction) {
+XRT_INLINE xwaitresult suspend_on_channel(xrt_channel* channel, void* operand, xrt_limit limit,
+                                          xrt_direction direction, bool is_handoff) {
   // An output is written when its coroutine resumes, and not while others run.
   void* item = operand;
   xrt_transfer transfer = transfer_of(direction, &item, sizeof item, 1);
   xrt_node node;
   xwaitresult outcome =
-      channel_wait_with(channel, &transfer, limit, coroutine_waiter(), &node, coroutine_park);
+      channel_wait_with((xrt_blocked_transfer){channel, &transfer, &node, is_handoff}, limit,
+                        coroutine_waiter(), coroutine_park);
   if (direction == XRT_RECV && outcome_is_from_node(outcome)) *(void**)operand = item;
   return outcome;
+}
+
+// One body serves both directions, and is reached by a tail call. So a coroutine resumes into the
+// very return addresses that its peer has left on the processor's prediction stack.
+static XRT_HOT XRT_NOINLINE xwaitresult suspend_on_handoff(xrt_channel* channel, void* operand,
+                                                           xrt_limit limit,
+                                                           xrt_direction direction) {
+  return suspend_on_channel(channel, operand, limit, direction, true);
 }
 
 static XRT_NOINLINE xwaitresult wake_stranger(xrt_waiter* served) {
@@ -27,10 +34,11 @@ XRT_INLINE xwaitresult wake_served(xrt_waiter* served) {
 
 // These two are entered with the channel locked and not ready.
 
-XRT_INLINE xwaitresult suspend_now(xrt_channel* channel, void* operand, xrt_limit limit,
-                                   xrt_caller caller, xrt_direction direction) {
+static XRT_NOINLINE xwaitresult suspend_on_ring(xrt_channel* channel, void* operand,
+                                                xrt_limit limit, xrt_caller caller,
+                                                xrt_direction direction) {
   (void)caller;
-  return suspend_on_channel(channel, operand, limit, direction);
+  return suspend_on_channel(channel, operand, limit, direction, false);
 }
 
 XRT_INLINE xwaitresult spin_or_suspend(xrt_channel* channel, void* operand, xrt_limit limit,
@@ -38,7 +46,7 @@ XRT_INLINE xwaitresult spin_or_suspend(xrt_channel* channel, void* operand, xrt_
   if (caller_spins_for(caller, channel)) {
     return xrt_wait_with_pointer(channel, operand, limit, caller, direction);
   }
-  return suspend_on_channel(channel, operand, limit, direction);
+  return suspend_on_handoff(channel, operand, limit, direction);
 }
 
 static XRT_NOINLINE xwaitresult after_ring_step_1(xrt_channel* channel, void* operand,
@@ -48,9 +56,9 @@ static XRT_NOINLINE xwaitresult after_ring_step_1(xrt_channel* channel, void* op
     return go_on_unlocked(channel, operand, limit, caller, direction);
   }
   return direction == XRT_SEND ? ring_exchange_pointer(channel, operand, limit, caller, XRT_SEND,
-                                                       wake_served, suspend_now)
+                                                       wake_served, suspend_on_ring)
                                : ring_exchange_pointer(channel, operand, limit, caller, XRT_RECV,
-                                                       wake_served, suspend_now);
+                                                       wake_served, suspend_on_ring);
 }
 
 static XRT_NOINLINE xwaitresult between_runs(xrt_channel* channel, void* operand, xrt_limit limit,
@@ -91,7 +99,7 @@ static XRT_COLD xwaitresult refuse_timeout(xchannel* channel, void* operand, xrt
   return xrt_check_and_move_pointer(channel, operand, limit, coroutine_caller(), direction);
 }
 
-xwaitresult xrtChannelSendAwait(xchannel* channel, void* item) {
+XRT_HOT xwaitresult xrtChannelSendAwait(xchannel* channel, void* item) {
   return await_pointer(channel, item, XRT_LIMIT_NONE, XRT_SEND);
 }
 
@@ -105,7 +113,7 @@ xwaitresult xrtChannelSendAwaitUntil(xchannel* channel, void* item, xdeadline de
   return await_send(channel, item, limit_until(deadline));
 }
 
-xwaitresult xrtChannelRecvAwait(xchannel* channel, void** out) {
+XRT_HOT xwaitresult xrtChannelRecvAwait(xchannel* channel, void** out) {
   return await_pointer(channel, out, XRT_LIMIT_NONE, XRT_RECV);
 }
 

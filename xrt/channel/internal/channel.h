@@ -156,12 +156,6 @@ XRT_INLINE void channel_expect_peer(xrt_channel* channel, xrt_direction directio
   side_forget_cells(side, load_relaxed(&side->moved));
 }
 
-// The first lock goes last: until then it keeps the channel from being freed.
-XRT_INLINE void channel_unlock(xrt_channel* channel) {
-  if (channel->second_lock) lock_release(lock_at(channel, channel->second_lock));
-  lock_release(lock_at(channel, channel->first_lock));
-}
-
 void xrt_channel_lock(xrt_channel* channel);
 void xrt_channel_unlock(xrt_channel* channel);
 void xrt_channel_unlock_and_wake(xrt_channel* channel, xrt_wakes wakes);

@@ -63,7 +63,8 @@ xwaitresult xrt_channel_wait(xrt_channel* channel, xrt_transfer* transfer, xrt_l
     if (transfer->direction == XRT_SEND) memcpy(&frame.word, data, sizeof frame.word);
     transfer->data = (char*)&frame.word;
   }
-  xwaitresult outcome = channel_wait_with(channel, transfer, limit, waiter, &frame.node, NULL);
+  xwaitresult outcome = channel_wait_with(
+      (xrt_blocked_transfer){channel, transfer, &frame.node, false}, limit, waiter, NULL);
   transfer->data = data;
   if (uses_word && transfer->direction == XRT_RECV && outcome_is_from_node(outcome)) {
     memcpy(data, &frame.word, sizeof frame.word);

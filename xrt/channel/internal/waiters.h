@@ -37,12 +37,16 @@ XRT_INLINE xrt_node* channel_claim_quickly(xrt_channel* channel, xrt_direction d
 // Moves items straight to or from the waiting peers, oldest first.
 void xrt_channel_serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes);
 
-// Queues the node of an armed waiter.
-XRT_INLINE void channel_register(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
+XRT_INLINE void channel_enqueue(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
   assert_locked(channel);
   XRT_ASSERT(!load_relaxed(&channel->closed));
   queue_append(&channel->waiters[direction], node);
   channel->registered++;
+}
+
+// Queues the node of an armed waiter.
+XRT_INLINE void channel_register(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
+  channel_enqueue(channel, direction, node);
   channel_expect_peer(channel, opposite(direction));
 }
 
@@ -63,7 +67,7 @@ typedef struct {
   xrt_channel* channel;
   xrt_transfer* transfer;
   xrt_node* node;
-  bool is_hot;  // Worth the code that saves a call.
+  bool is_handoff;  // Known to be of that flavour, which saves some steps.
 } xrt_blocked_transfer;
 
 XRT_INLINE void blocked_unlock(void* wait) {
@@ -80,8 +84,13 @@ XRT_INLINE void blocked_register_and_unlock(void* wait, xrt_waiter* waiter) {
   node->may_have_siblings = false;
   waiter->describe = describer_of(self->transfer->direction);
   waiter->subject = self->channel;
-  channel_register(self->channel, self->transfer->direction, node);
-  self->is_hot ? channel_unlock(self->channel) : xrt_channel_unlock(self->channel);
+  if (self->is_handoff) {
+    channel_enqueue(self->channel, self->transfer->direction, node);
+    lock_release(&self->channel->handoff.lock);
+  } else {
+    channel_register(self->channel, self->transfer->direction, node);
+    xrt_channel_unlock(self->channel);
+  }
 }
 
 XRT_INLINE void blocked_unregister(void* wait, xwaitresult outcome) {
@@ -96,10 +105,8 @@ XRT_INLINE void blocked_unregister(void* wait, xwaitresult outcome) {
 }
 
 // Blocks a transfer that has just found nothing to move. Returns with the channel unlocked.
-XRT_INLINE xwaitresult channel_wait_with(xrt_channel* channel, xrt_transfer* transfer,
-                                         xrt_limit limit, xrt_waiter* waiter, xrt_node* node,
-                                         xrt_park park_coroutine) {
-  xrt_blocked_transfer self = {channel, transfer, node, park_coroutine != NULL};
+XRT_INLINE xwaitresult channel_wait_with(xrt_blocked_transfer self, xrt_limit limit,
+                                         xrt_waiter* waiter, xrt_park park_coroutine) {
   return wait_sequence((xrt_wait_steps){blocked_unlock, blocked_register_and_unlock,
                                         blocked_unregister, park_coroutine},
                        &self, waiter, limit);

@@ -21,7 +21,7 @@
 // Whether the process has never had a second thread, where libc can tell.
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
-#define is_only_thread() unlikely(__libc_single_threaded)
+#define is_only_thread() (__libc_single_threaded != 0)
 #else
 #define is_only_thread() false
 #endif

@@ -16,6 +16,10 @@
 // fast.
 #define XRT_COLD __attribute__((cold))
 
+// For the few functions that a hand-over between coroutines consists of. Each starts a cache line,
+// so that its speed does not depend on what the linker puts before it.
+#define XRT_HOT __attribute__((aligned(XRT_CACHE_LINE)))
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -18,6 +18,7 @@
 
   .text
 
+  .p2align 6
 EXPORTED(xrt_context_switch)
   PUSH(%rbp)
   PUSH(%rbx)

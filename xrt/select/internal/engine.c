@@ -116,8 +116,8 @@ static XRT_NOINLINE xrt_choice check_and_choose(xrt_cases set, xrt_limit limit, 
   return is_chosen(choice) ? choice : choose_later(set, limit, waiter, policy, has_sources);
 }
 
-xchannelselectresult xrt_select(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
-                                const xrt_policy* policy) {
+XRT_HOT xchannelselectresult xrt_select(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
+                                        const xrt_policy* policy) {
   // The usual select is fair and has a few pointer cases. One pass checks them and finds the ready.
   xrt_ready_cases ready;
   xrt_choice choice;

@@ -32,7 +32,7 @@ static XRT_NOINLINE xwaitresult try_other_case(const xchannelcase* option) {
   return channel_transfer(case_channel(option), &transfer, XRT_LIMIT_TRY, thread_caller(NULL));
 }
 
-xwaitresult xrt_try_case(const xchannelcase* option) {
+XRT_HOT xwaitresult xrt_try_case(const xchannelcase* option) {
   if (likely(option->Operation == XCHANNEL_OP_RECV)) {
     return try_pointer(case_channel(option), option->Output, XRT_RECV);
   }
