@@ -4,12 +4,14 @@
 #define XRT_XRT_H_
 
 #include "xrt/cancel/cancel.h"
+#include "xrt/cancel/case.h"
 #include "xrt/channel/batch.h"
 #include "xrt/channel/cancel.h"
 #include "xrt/channel/channel.h"
 #include "xrt/channel/typed.h"
 #include "xrt/channel/value.h"
 #include "xrt/cosched/batch.h"
+#include "xrt/cosched/case.h"
 #include "xrt/cosched/channel.h"
 #include "xrt/cosched/cosched.h"
 #include "xrt/cosched/dump.h"
@@ -25,6 +27,9 @@
 #include "xrt/select/priority.h"
 #include "xrt/select/select.h"
 #include "xrt/select/value.h"
+#include "xrt/sync/case.h"
+#include "xrt/sync/sync.h"
+#include "xrt/topic/topic.h"
 #include "xrt/wait/wait.h"
 
 #endif  // XRT_XRT_H_

@@ -153,6 +153,40 @@ const char* xrtErrorMessage(const xerror* error);
 int xrtErrorCode(const xerror* error);
 void xrtClearError(void);
 bool xrtSetAllocator(const xallocator* allocator);
+xchannelcase xrtChannelCaseDeadline(xdeadline deadline);
+xchannelcase xrtChannelCaseCancel(xcancel* token);
+xchannelcase xrtChannelCaseEvent(xevent* event);
+xchannelcase xrtChannelCaseReadable(int fd);
+xchannelcase xrtChannelCaseWritable(int fd);
+xchannelcase xrtSemaphoreCaseAcquire(xsemaphore* semaphore, size_t count);
+bool xrtMutexLock(xmutex* mutex);
+xwaitresult xrtMutexLockUntil(xmutex* mutex, xdeadline deadline, xcancel* token);
+bool xrtMutexUnlock(xmutex* mutex);
+bool xrtRwLockRead(xrwlock* lock);
+xwaitresult xrtRwLockReadUntil(xrwlock* lock, xdeadline deadline, xcancel* token);
+bool xrtRwLockWrite(xrwlock* lock);
+xwaitresult xrtRwLockWriteUntil(xrwlock* lock, xdeadline deadline, xcancel* token);
+bool xrtRwLockUnlockRead(xrwlock* lock);
+bool xrtRwLockUnlockWrite(xrwlock* lock);
+xwaitresult xrtCondWait(xcond* cond, xmutex* mutex, xdeadline deadline, xcancel* token);
+bool xrtCondSignal(xcond* cond);
+bool xrtCondBroadcast(xcond* cond);
+xwaitresult xrtSemaphoreAcquire(xsemaphore* semaphore, size_t count, xdeadline deadline,
+                                xcancel* token);
+bool xrtSemaphoreRelease(xsemaphore* semaphore, size_t count);
+bool xrtWaitGroupAdd(xwaitgroup* group, size_t count);
+bool xrtWaitGroupDone(xwaitgroup* group);
+bool xrtWaitGroupWait(xwaitgroup* group);
+xwaitresult xrtWaitGroupWaitUntil(xwaitgroup* group, xdeadline deadline, xcancel* token);
+xchannelresult xrtChannelSendEvict(xchannel* channel, const void* value, void* evicted,
+                                   bool* did_evict);
+bool xrtChannelSetDropValue(xchannel* channel, xchanneldrainfn drop, void* context);
+xtopic* xrtTopicCreate(size_t item_size, bool replay_last);
+bool xrtTopicDestroy(xtopic* topic);
+xchannel* xrtTopicSubscribe(xtopic* topic, size_t capacity, xtopicpolicy policy);
+size_t xrtTopicMissed(xchannel* subscription);
+bool xrtTopicPublish(xtopic* topic, const void* value);
+bool xrtTopicClose(xtopic* topic);
 
 typedef int64_t xdeadline;
 typedef void (*xchanneldrainfn)(void*, void*);
@@ -189,6 +223,11 @@ FIELD(xcoroargs, StackSize, 0, 8);
 FIELD(xcoroargs, Cancel, 8, 8);
 FIELD(xcoroargs, Name, 16, 8);
 FIELD(xcoroargs, Reserved, 24, 24);
+SIZE(xmutex, 48, 8);
+SIZE(xrwlock, 64, 8);
+SIZE(xcond, 48, 8);
+SIZE(xsemaphore, 64, 8);
+SIZE(xwaitgroup, 48, 8);
 
 SIZE(xwaitresult, 4, 4);
 VALUE(XWAIT_ERROR, -1);
@@ -217,6 +256,9 @@ VALUE(XCHANNEL_OP_SEND, 1);
 VALUE(XCHANNEL_OP_NONE, 2);
 VALUE(XCHANNEL_OP_RECV_VALUE, 3);
 VALUE(XCHANNEL_OP_SEND_VALUE, 4);
+SIZE(xtopicpolicy, 4, 4);
+VALUE(XTOPIC_EVICT, 0);
+VALUE(XTOPIC_DISCONNECT, 1);
 
 VALUE(XRT_WAIT_FOREVER, -1);
 VALUE(XRT_DEADLINE_NEVER, INT64_MAX);
@@ -245,9 +287,21 @@ VALUE(XRT_FEATURE_CHANNEL_SELECT_PRIORITY, 1);
 VALUE(XRT_FEATURE_CHANNEL_SELECT, 1);
 VALUE(XRT_FEATURE_CHANNEL_SELECT_VALUE, 1);
 VALUE(XRT_FEATURE_WAIT, 1);
+VALUE(XRT_FEATURE_CANCEL_CASE, 1);
+VALUE(XRT_FEATURE_COROUTINE_IO_CASE, 1);
+VALUE(XRT_FEATURE_SYNC, 1);
+VALUE(XRT_FEATURE_SYNC_CASE, 1);
+VALUE(XRT_FEATURE_TOPIC, 1);
+VALUE(XRT_MUTEX_STORAGE_SIZE, 48);
+VALUE(XRT_RWLOCK_STORAGE_SIZE, 64);
+VALUE(XRT_COND_STORAGE_SIZE, 48);
+VALUE(XRT_SEMAPHORE_STORAGE_SIZE, 64);
+VALUE(XRT_WAITGROUP_STORAGE_SIZE, 48);
 
 // The macros of typed channels, by use.
 XRT_CHANNEL_TYPE(numbers, int);
+
+XRT_NODISCARD int has_a_result_to_check(void);
 
 int main(void) {
   numbers ends = numbers_create(2);

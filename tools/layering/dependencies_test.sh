@@ -3,11 +3,11 @@
 set -euo pipefail
 cd tools/layering
 
-grep -qx //xrt/event:event planted_public.path || {
+grep -q '^//xrt/event[:/]' planted_public.path || {
   echo "the query missed the planted path from //xrt/select to //xrt/event"
   exit 1
 }
-[[ $(tail -n 1 planted_internal.path) == //xrt/event/internal:internal ]] || {
+grep -qx //xrt/event/internal:internal planted_internal.path || {
   echo "the query missed the planted path to //xrt/event/internal"
   exit 1
 }

@@ -25,6 +25,11 @@ LAYERS = {
     "cosched:embed": ("cosched/embed.h", ["cosched:io"]),
     "cosched:dump": ("cosched/dump.h", ["cosched:cosched"]),
     "cosched:sim": ("cosched/sim.h", ["cosched:cosched"]),
+    "cancel:case": ("cancel/case.h", ["cancel:cancel", "select:case"]),
+    "cosched:case": ("cosched/case.h", ["cosched:io", "select:case"]),
+    "sync:sync": ("sync/sync.h", ["wait:wait", "cancel:cancel"]),
+    "sync:case": ("sync/case.h", ["sync:sync", "select:case"]),
+    "topic:topic": ("topic/topic.h", ["channel:value", "sync:sync"]),
 }
 
 # An internal target counts as the layer that it is listed under. One that is not listed is
@@ -49,6 +54,7 @@ INTERNALS = {
         "platform/internal:cxx_runtime",
         "platform/internal:pages",
     ],
+    "sync:sync": ["sync/internal:internal"],
     "cosched:dump": ["cosched/internal:text"],
     "cosched:io": [
         "cosched/internal:reactor",

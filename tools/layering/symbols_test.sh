@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# symbols_test.sh PROGRAM LAYER...: the program runs, and holds no symbol of any other layer.
+# symbols_test.sh PROGRAM LAYER...: the program runs, and holds no symbol of any other layer. Nor
+# does it hold the select cases that its own layers have for sources, since it makes none.
 set -euo pipefail
 program=tools/layering/$1
 shift
@@ -14,12 +15,13 @@ if grep -v ' xrt' <<<"$symbols"; then
 fi
 permitted=$(grep -E " ($(IFS='|' && echo "$*"))$" tools/layering/parts.txt | cut -d ' ' -f 1)
 others=$(grep -vE "^($(paste -s -d '|' <<<"$permitted"))\." <<<"$symbols" | cut -d ' ' -f 2)
-grep -qx xrtEventSet <<<"$others"
+grep -qx xrtCoSchedDump <<<"$others"
+others+=$'\n'$(grep -oE 'xrtChannelCase(Deadline|Event)$' <<<"$symbols")
 
 for binary in "$program" "${program}_from_archive"; do
   ${XRT_RUNNER:-} "$binary"
   linked=$("$nm" --defined-only "$binary" | cut -d ' ' -f 3)
-  grep -qx xrtChannelClose <<<"$linked"
+  grep -qx xrt_set_error <<<"$linked"
   dynamic=$("$readelf" -d "$binary")
   if grep -Fx "$others" <<<"$linked" || grep 'libstdc++' <<<"$dynamic"; then
     echo "$binary should not have linked the above"

@@ -48,6 +48,21 @@ static void a_far_deadline_has_not_passed(void) {
   xrtChannelDestroy(channel);
 }
 
+// A case has to carry all 64 bits of a deadline in its pointers.
+static void a_deadline_case_keeps_its_time(void) {
+  xdeadline soon = xrtDeadlineAfter(1);
+  xchannelcase cases[] = {xrtChannelCaseDeadline(INT64_C(1) << 62), xrtChannelCaseDeadline(soon)};
+  assert(xrtChannelSelectPriority(cases, 2, XRT_DEADLINE_NEVER, NULL).Index == 1);
+  assert(xrtMonotonicNow() >= soon);
+}
+
+// Only C can pass a number that an enumeration does not have.
+static void an_unknown_policy_is_refused(void) {
+  xtopic* topic = xrtTopicCreate(1, false);
+  assert(!xrtTopicSubscribe(topic, 1, (xtopicpolicy)2));
+  assert(xrtErrorKind(xrtGetError()) == XERR_ARGUMENT && xrtTopicDestroy(topic));
+}
+
 static void errors_have_the_systems_words(void) {
   assert(!xrtCoFdClose(1000));
   assert(strstr(xrtErrorMessage(xrtGetError()), strerror(EBADF)));
@@ -80,6 +95,8 @@ static void coroutines_switch_sleep_and_read(void) {
 int main(void) {
   timed_waits_end_on_time();
   a_far_deadline_has_not_passed();
+  a_deadline_case_keeps_its_time();
+  an_unknown_policy_is_refused();
   errors_have_the_systems_words();
   coroutines_switch_sleep_and_read();
 }

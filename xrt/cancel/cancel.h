@@ -48,6 +48,9 @@ bool xrtCancelRequested(const xcancel* token);
 // Has `proc(data)` called at most once, with no lock held: by the thread that cancels `token`, or
 // before this returns if it is cancelled already. The watch keeps the token alive until
 // xrtCancelUnwatch(). Returns NULL with XERR_ARGUMENT (no token or no callback) or XERR_MEMORY.
+//
+// A callback may run inside the coroutine that cancels. Only an Await call suspends that: the calls
+// of xrt/sync/sync.h block the thread, as if there were no coroutine.
 xcancelwatch* xrtCancelWatch(xcancel* token, xcancelproc proc, void* data);
 
 // Whether the callback has started; false for NULL.

@@ -18,7 +18,7 @@ xcancelwatch* xrtCancelWatch(xcancel* token, xcancelproc proc, void* data) {
     list_append(&token->watches, &watch->link);
   }
   lock_release(&token->flag.lock);
-  if (cancelled) proc(data);
+  if (cancelled) xrt_watch_call(watch);
   return watch;
 }
 

@@ -9,7 +9,9 @@ bool xrtChannelInit(xchannel* channel, size_t capacity) {
   return xrt_channel_init(channel, sizeof(void*), capacity);
 }
 
-xchannel* xrtChannelCreate(size_t capacity) { return xrt_channel_create(sizeof(void*), capacity); }
+xchannel* xrtChannelCreate(size_t capacity) {
+  return xrt_channel_create(sizeof(void*), capacity, sizeof(xchannel));
+}
 
 bool xrtChannelInitBuffer(xchannel* channel, void** ring, size_t capacity) {
   return xrt_channel_init_with_buffer(channel, ring, capacity);
@@ -22,9 +24,10 @@ static XRT_COLD bool tear_down(xchannel* storage) {
   bool waited_on = !xrt_slots_wait_until_vacant(channel) || channel->registered != 0;
   xrt_channel_unlock(channel);
   if (waited_on) return fail(XERR_STATE, "the channel still has a waiter");
+  if (channel->unsubscribe) channel->unsubscribe(storage, true);
   if (channel->drop) {
     xrtChannelClose(storage);  // Or the callback could put in a value that nobody would get.
-    xrtChannelDrain(storage, channel->drop, channel->drop_context);
+    channel->drop_all(storage);
   }
   channel->magic = 0;
   if (channel->owns_buffer) xrt_free(channel->buffer);
@@ -63,15 +66,5 @@ bool xrtChannelDestroy(xchannel* channel) {
   }
   if (!tear_down(channel)) return false;
   xrt_free(channel);
-  return true;
-}
-
-XRT_COLD bool xrtChannelSetDrop(xchannel* channel, xchanneldrainfn drop, void* context) {
-  if (!xrt_check_pointer_channel(channel)) return false;
-  xrt_channel* self = channel_in(channel);
-  xrt_channel_lock(self);
-  self->drop = drop;
-  self->drop_context = context;
-  xrt_channel_unlock(self);
   return true;
 }

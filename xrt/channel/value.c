@@ -4,16 +4,13 @@
 #include "xrt/channel/internal/create.h"
 #include "xrt/channel/internal/items.h"
 
-static bool check_item_size(size_t item_size) {
-  return item_size <= XRT_CHANNEL_MAX_ITEM_SIZE || fail(XERR_RANGE, "an item is at most 64 KiB");
-}
-
 bool xrtChannelInitSized(xchannel* channel, size_t item_size, size_t capacity) {
   return check_item_size(item_size) && xrt_channel_init(channel, item_size, capacity);
 }
 
 xchannel* xrtChannelCreateSized(size_t item_size, size_t capacity) {
-  return check_item_size(item_size) ? xrt_channel_create(item_size, capacity) : NULL;
+  return check_item_size(item_size) ? xrt_channel_create(item_size, capacity, sizeof(xchannel))
+                                    : NULL;
 }
 
 size_t xrtChannelItemSize(xchannel* channel) {

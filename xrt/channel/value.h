@@ -40,6 +40,21 @@ xwaitresult xrtChannelSendValue(xchannel* channel, const void* value, xdeadline 
 // XERR_ARGUMENT inside the channel or its ring.
 xwaitresult xrtChannelRecvValue(xchannel* channel, void* out, xdeadline deadline, xcancel* token);
 
+// A send that never waits, for a channel on which only the latest values matter. If the channel is
+// full, it removes the oldest item and appends its own, in one step and ahead of blocked senders.
+// XCHANNEL_OK, or XCHANNEL_CLOSED, which removes nothing. `value` is as for xrtChannelSendValue(),
+// so on a channel of pointers it points at the pointer.
+//
+// The removed item goes to `evicted`, which is otherwise untouched and may be `value` itself. NULL
+// discards it, and is XERR_ARGUMENT if the channel has a drop function, which is never called here.
+// `*did_evict`, unless that is NULL, says whether one was removed. Capacity 0 is XERR_ARGUMENT.
+xchannelresult xrtChannelSendEvict(xchannel* channel, const void* value, void* evicted,
+                                   bool* did_evict);
+
+// As xrtChannelSetDrop(), which it replaces, for any item size. The function's `item` points at the
+// value, also on a channel of pointers, and only until it returns. With size 0 it is NULL.
+bool xrtChannelSetDropValue(xchannel* channel, xchanneldrainfn drop, void* context);
+
 #ifdef __cplusplus
 }
 #endif

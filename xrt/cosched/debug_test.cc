@@ -11,20 +11,12 @@
 #include "xrt/select/select.h"
 #include "xrt/testing/channel.h"
 #include "xrt/testing/coroutine.h"
+#include "xrt/testing/dump.h"
 
 namespace xrt_testing {
 namespace {
 
 constexpr xdeadline kStart = 1000 * kMillisecond;
-
-std::string Dump(xcosched* sched) {
-  char* text = nullptr;
-  size_t size = 0;
-  FILE* out = open_memstream(&text, &size);
-  EXPECT_TRUE(xrtCoSchedDump(sched, out));
-  fclose(out);
-  return std::unique_ptr<char, void (*)(void*)>(text, free).get();
-}
 
 TEST(Sim, ItsClockIsVirtualWhileItRuns) {
   Scheduler sched(xrtCoSchedCreateSim(1));

@@ -12,24 +12,24 @@
 
 enum { SMALL_DUMP = 2048 };  // So much needs no allocation.
 
-static void describe_wait(const xcoro* coroutine, xdeadline now, xrt_writer* out) {
+static void describe_wait(const xcoro* coroutine, xrt_writer* out) {
   const xrt_waiter* waiter = &coroutine->base.waiter;
   waiter->describe(waiter->subject, out);
   xdeadline deadline = timer_deadline(&coroutine->sched->timers, &coroutine->timer);
   if (deadline == XRT_DEADLINE_NEVER) {
     out->print(out, "; no deadline");
   } else {
-    out->print(out, "; deadline in %" PRId64 " ms", (deadline - now) / XRT_MILLISECOND);
+    out->print(out, "; deadline in %" PRId64 " ms", (deadline - out->now) / XRT_MILLISECOND);
   }
 }
 
-static void add_line(xcoro* coroutine, xdeadline now, xrt_writer* out) {
+static void add_line(xcoro* coroutine, xrt_writer* out) {
   xrt_waiter* waiter = &coroutine->base.waiter;
   describe_coroutine(coroutine, out);
   out->print(out, ": ");
   // While a waiter is armed, what it waits for cannot be freed.
   if (waiter_pin(waiter)) {
-    describe_wait(coroutine, now, out);
+    describe_wait(coroutine, out);
     waiter_unpin(waiter);
   } else {
     out->print(out, "%s", coroutine == xrtCoCurrent() ? "running" : "ready");
@@ -41,11 +41,11 @@ static void add_line(xcoro* coroutine, xdeadline now, xrt_writer* out) {
 // Returns whether it all fitted.
 static bool add_dump(xrt_text* text, xcosched* sched) {
   xrt_writer* out = &text->writer;
-  xdeadline now = is_simulated(sched) ? sched->simulation.clock : xrt_clock_now();
+  out->now = is_simulated(sched) ? sched->simulation.clock : xrt_clock_now();
   out->print(out, "%zu coroutine%s\n", sched->alive, sched->alive == 1 ? "" : "s");
   for (xrt_link* link = sched->mailbox.records.first; link; link = link->next) {
     xcoro* coroutine = container_of(link, xcoro, link);
-    if (coroutine->phase == XRT_ALIVE) add_line(coroutine, now, out);
+    if (coroutine->phase == XRT_ALIVE) add_line(coroutine, out);
   }
   return text->length < text->capacity;
 }

@@ -54,18 +54,16 @@ static xrt_attempt attempt_connect(xrt_io* io) {
   return outcome;
 }
 
-static bool check_descriptor(int fd) {
-  return fd >= 0 || fail(XERR_ARGUMENT, "the descriptor is negative");
-}
-
 static bool check_call(int fd, bool has_pointers) {
   return check_in_coroutine() && check_descriptor(fd) &&
          (has_pointers || fail(XERR_ARGUMENT, "a buffer, address or result pointer is null"));
 }
 
 static xwaitresult await_readiness(xrt_fd_call* call, bool on_timer) {
-  return is_simulated(xrt_running_sched) ? xrt_sim_tcp_wait(call, on_timer)
-                                         : xrt_reactor_wait(call, on_timer);
+  xrt_tcp_wait tcp_wait = xrt_sim_tcp_begin_wait(call->fd, call->interest);
+  xwaitresult result = xrt_reactor_wait(call, on_timer);
+  xrt_sim_tcp_end_wait(tcp_wait);
+  return result;
 }
 
 // A timeout or a cancellation stands only once one more attempt has failed after it. So whatever

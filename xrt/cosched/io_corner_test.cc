@@ -51,21 +51,6 @@ void Fill(int fd) {
   }
 }
 
-// While it lives, only `spare` more descriptors can be opened. Use the fixture before making one:
-// UBSan opens a pipe the first time that it checks an object's type.
-class FewDescriptors {
- public:
-  explicit FewDescriptors(int spare) {
-    getrlimit(RLIMIT_NOFILE, &usual_);
-    rlimit tight = {rlim_t(Descriptor(open("/dev/null", O_RDONLY)) + spare), usual_.rlim_max};
-    setrlimit(RLIMIT_NOFILE, &tight);
-  }
-  ~FewDescriptors() { setrlimit(RLIMIT_NOFILE, &usual_); }
-
- private:
-  rlimit usual_;
-};
-
 class IoCorner : public testing::Test {
  protected:
   // Runs the scheduler for 50 ms, and returns how many turns it gave.

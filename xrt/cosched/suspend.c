@@ -28,8 +28,8 @@ static xwaitresult sleep_for(xrt_limit limit) {
   if (limit_passed(&limit)) return xrtCoYield();
   xrt_wait_list alone = {0};
   lock_acquire(&alone.lock);
-  xwaitresult result =
-      xrt_wait_list_wait(&alone, "sleep", limit, coroutine_caller(), describe_plainly);
+  static const xrt_wait_request request = {.describe = describe_plainly, .subject = "sleep"};
+  xwaitresult result = xrt_wait_list_wait(&alone, &request, limit, coroutine_caller());
   return result == XWAIT_TIMEOUT ? XWAIT_OK : result;
 }
 
@@ -53,7 +53,8 @@ static xwaitresult take_permit(xrt_limit limit) {
   xrt_wait_list* parked = &self->permit.parked;
   lock_acquire(&parked->lock);
   if (!self->permit.stored) {
-    return xrt_wait_list_wait(parked, "park", limit, coroutine_caller(), describe_plainly);
+    static const xrt_wait_request request = {.describe = describe_plainly, .subject = "park"};
+    return xrt_wait_list_wait(parked, &request, limit, coroutine_caller());
   }
   self->permit.stored = false;
   lock_release(&parked->lock);
@@ -103,8 +104,8 @@ static xwaitresult join(xcoro* target, xrt_limit limit) {
   token_ref(&target->token);
   self->joining = target;
   lock_acquire(&target->joiners.lock);
-  xwaitresult result =
-      xrt_wait_list_wait(&target->joiners, target, limit, coroutine_caller(), describe_join);
+  xrt_wait_request request = {.describe = describe_join, .subject = target};
+  xwaitresult result = xrt_wait_list_wait(&target->joiners, &request, limit, coroutine_caller());
   self->joining = NULL;
   xrt_token_unref(&target->token);
   return result;

@@ -5,25 +5,16 @@
 
 _Static_assert(sizeof(xrt_event) <= sizeof(xevent), "the event outgrew its public storage");
 
-static bool check_address(const xevent* event) {
-  return (event && (uintptr_t)event % _Alignof(xevent) == 0) ||
-         fail(XERR_ARGUMENT, "the event is null or misaligned");
-}
-
 // Returns the event with its lock held, or NULL with the last error set.
 static xrt_event* enter(xevent* event) {
-  if (!check_address(event)) return NULL;
+  if (!check_event(event)) return NULL;
   xrt_event* self = (xrt_event*)event;
-  if (self->magic != XRT_EVENT_MAGIC) {
-    fail(XERR_STATE, "the event is not initialized");
-    return NULL;
-  }
   lock_acquire(&self->waiters.lock);
   return self;
 }
 
 bool xrtEventInit(xevent* event, bool manual_reset, bool signaled) {
-  if (!check_address(event)) return false;
+  if (!check_event_address(event)) return false;
   *(xrt_event*)event =
       (xrt_event){.magic = XRT_EVENT_MAGIC, .manual_reset = manual_reset, .signaled = signaled};
   return true;
@@ -74,7 +65,7 @@ bool xrtEventSet(xevent* event) {
 bool xrtEventReset(xevent* event) {
   xrt_event* self = enter(event);
   if (!self) return false;
-  self->signaled = false;
+  event_clear(self);
   lock_release(&self->waiters.lock);
   return true;
 }
@@ -83,7 +74,7 @@ static xwaitresult wait_on(xevent* event, xrt_limit limit) {
   xrt_event* self = limit_check(limit) ? enter(event) : NULL;
   if (!self) return XWAIT_ERROR;
   if (!event_take(self)) {
-    return xrt_wait_list_wait(&self->waiters, NULL, limit, thread_caller(NULL), NULL);
+    return xrt_wait_list_wait(&self->waiters, &(xrt_wait_request){0}, limit, thread_caller(NULL));
   }
   lock_release(&self->waiters.lock);
   return XWAIT_OK;

@@ -7,6 +7,20 @@
 // case's output is written. Two selects pair directly, but a select never pairs with itself. Cases,
 // outputs and channels must outlive the call, which leaves no registration behind.
 //
+// There are also cases for things that are no channels. They are ordinary cases of every select:
+//
+//   A deadline     xrtChannelCaseDeadline(), below
+//   A token        xrtChannelCaseCancel(), in xrt/cancel/case.h
+//   An event       xrtChannelCaseEvent(), in xrt/select/select.h
+//   A semaphore    xrtSemaphoreCaseAcquire(), in xrt/sync/case.h
+//   A descriptor   xrtChannelCaseReadable() and xrtChannelCaseWritable(), in xrt/cosched/case.h
+//
+// Each is as likely as any other ready case, so a tick or a shutdown gets through beside a channel
+// that is always ready. Only the chosen one takes anything, and its Result is XCHANNEL_OK unless it
+// says otherwise. If the select's own deadline or token is also a case, that is chosen, and the
+// select does not end with XWAIT_TIMEOUT or XWAIT_CANCELLED. A program links only the kinds of case
+// that it makes.
+//
 // A select that is ready at once, or does not wait, never allocates. One that blocks on more than 8
 // cases allocates once, and so may fail with XERR_MEMORY.
 //
@@ -61,6 +75,9 @@ xchannelcase xrtChannelCaseRecv(xchannel* channel, void** out);
 // A case that is never ready, to switch one off in place. A select of these alone waits for its
 // deadline or its token.
 xchannelcase xrtChannelCaseNone(void);
+
+// A case that is ready from `deadline` on. With XRT_DEADLINE_NEVER or -1 it never is.
+xchannelcase xrtChannelCaseDeadline(xdeadline deadline);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,7 @@
 #ifndef XRT_SELECT_SELECT_H_
 #define XRT_SELECT_SELECT_H_
 
+#include "xrt/event/event.h"
 #include "xrt/select/case.h"
 
 #define XRT_FEATURE_CHANNEL_SELECT 1
@@ -20,6 +21,10 @@ xchannelselectresult xrtChannelSelectFor(const xchannelcase* cases, size_t count
                                          int64_t milliseconds);
 xchannelselectresult xrtChannelSelectUntil(const xchannelcase* cases, size_t count,
                                            xdeadline deadline);
+
+// A case, for any select, that does what xrtEventWait() does: if chosen, it takes the signal of an
+// auto-reset event. The select fails for a bad event as that call would.
+xchannelcase xrtChannelCaseEvent(xevent* event);
 
 #ifdef __cplusplus
 }

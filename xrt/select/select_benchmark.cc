@@ -1,6 +1,7 @@
 #include <random>
 
 #include "xrt/bench/baseline.h"
+#include "xrt/cancel/case.h"
 #include "xrt/select/select.h"
 
 namespace xrt_bench {
@@ -33,6 +34,18 @@ void OneReadyCase(benchmark::State& state) {
   while (state.KeepRunning()) xrtChannelSelect(set.cases.data(), set.cases.size());
 }
 BENCHMARK(OneReadyCase)->Arg(2)->Arg(8)->Arg(64);
+
+// The usual loop: a channel that is ready, beside a tick and a shutdown that are not.
+void BesideATickAndAShutdown(benchmark::State& state) {
+  IdleCases set(1);
+  xrtChannelClose(set.cases[0].Channel);
+  xcancel* stop = xrtCancelCreate();
+  xchannelcase cases[] = {set.cases[0], xrtChannelCaseCancel(stop),
+                          xrtChannelCaseDeadline(xrtDeadlineAfter(3600000))};
+  while (state.KeepRunning()) xrtChannelSelect(cases, state.range(0));
+  xrtCancelDestroy(stop);
+}
+BENCHMARK(BesideATickAndAShutdown)->ArgName("cases")->DenseRange(1, 3);
 
 // A channel whose receiver selects between it and an idle one.
 class SelectedChannel : public Channel {

@@ -1,7 +1,9 @@
 #ifndef XRT_TESTING_SOCKET_H_
 #define XRT_TESTING_SOCKET_H_
 
+#include <fcntl.h>
 #include <netinet/in.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -32,6 +34,21 @@ class Descriptor {
 
  private:
   int fd_;
+};
+
+// While it lives, only `spare` more descriptors can be opened. Use the fixture before making one:
+// UBSan opens a pipe the first time that it checks an object's type.
+class FewDescriptors {
+ public:
+  explicit FewDescriptors(int spare) {
+    getrlimit(RLIMIT_NOFILE, &usual_);
+    rlimit tight = {rlim_t(Descriptor(open("/dev/null", O_RDONLY)) + spare), usual_.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &tight);
+  }
+  ~FewDescriptors() { setrlimit(RLIMIT_NOFILE, &usual_); }
+
+ private:
+  rlimit usual_;
 };
 
 // Two Unix sockets that are connected.

@@ -75,8 +75,8 @@ void test_list_lock(test_list* list) {
 void test_list_unlock(test_list* list) { xrt_wait_list_unlock_and_wake(&list->list, list->wakes); }
 
 xwaitresult test_list_wait(test_list* list, void* data, xdeadline deadline, test_flag* cancel) {
-  return xrt_wait_list_wait(&list->list, data, limit_until(deadline),
-                            thread_caller(cancel ? &cancel->flag : NULL), NULL);
+  return xrt_wait_list_wait(&list->list, &(xrt_wait_request){.data = data}, limit_until(deadline),
+                            thread_caller(cancel ? &cancel->flag : NULL));
 }
 
 void* test_list_claim(test_list* list, xwaitresult outcome) {

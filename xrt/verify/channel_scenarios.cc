@@ -1,8 +1,7 @@
-// The explorer's scenarios for channels and select.
+// The explorer's scenarios for channels, selects of them, and topics.
 
 #include <random>
 
-#include "xrt/testing/sources.h"
 #include "xrt/verify/search.h"
 #include "xrt/xrt.h"
 
@@ -436,59 +435,84 @@ TEST_F(Explorer, AChannelThatASelectNamesTwiceIsFreedOnArrival) {
   }
 }
 
-TEST_F(Explorer, ASourceAndAChannelRaceForOneSelect) {
-  Exhaust("source", 2, [] {
-    xchannel* channel = xrtChannelCreate(kRing);
-    xrt_tickets* box = xrt_tickets_create();
-    bool in_coroutine = Choose(2);
-    xdeadline deadline = Choose(2) ? kDeadline : XRT_DEADLINE_NEVER;
-    Start([=] { xrt_tickets_add(box); });
-    Start([=] { xrtChannelTrySend(channel, nullptr); });
-    void* out;
-    xchannelcase cases[] = {xrtChannelCaseRecv(channel, &out), xrt_tickets_case(box)};
-    size_t chosen = XCHANNEL_SELECT_NONE;
-    if (in_coroutine) {
-      InCoroutine(nullptr, [&] { chosen = xrtChannelSelectAwaitUntil(cases, 2, deadline).Index; });
-    } else {
-      chosen = xrtChannelSelectUntil(cases, 2, deadline).Index;
-    }
+TEST_F(Explorer, AnEvictionIsOneStep) {
+  for (size_t capacity : {size_t{1}, kRing}) {
+    Exhaust("evict " + std::to_string(capacity), 2, [&] {
+      xchannel* channel = xrtChannelCreate(capacity);
+      uintptr_t latest = capacity + 1, evicted = 0, received = 0;
+      Quietly([&] {
+        for (uintptr_t item = 1; item < latest; item++)
+          xrtChannelSendValue(channel, &item, 0, nullptr);
+      });
+      Start([&] { xrtChannelSendEvict(channel, &latest, &evicted, nullptr); });
+      Require(xrtChannelCount(channel) == capacity, "a count showed something else than full");
+      Require(xrtChannelTrySend(channel, nullptr) == XCHANNEL_FULL, "a send found room");
+      Require(xrtChannelRecvValue(channel, &received, 0, nullptr) == XWAIT_OK, "it was empty");
+      Join();
+      Require(received == evicted + 1 && evicted <= 1, "an item was lost or came twice");
+      Require(xrtChannelCount(channel) == capacity - evicted, "the count is wrong");
+    });
+  }
+}
+
+void Publish(xtopic* topic, uintptr_t value) { xrtTopicPublish(topic, &value); }
+
+// As the digits of one number.
+uintptr_t ReceiveBuffered(xchannel* channel) {
+  uintptr_t all = 0;
+  for (uintptr_t value; xrtChannelRecvValue(channel, &value, 0, nullptr) == XWAIT_OK;) {
+    all = all * 10 + value;
+  }
+  return all;
+}
+
+TEST_F(Explorer, ATopicHasOneOrderWhichANewSubscriberJoins) {
+  Exhaust("order", 2, [] {
+    xtopic* topic = xrtTopicCreate(sizeof(uintptr_t), true);
+    xchannel* early = xrtTopicSubscribe(topic, kRing, XTOPIC_EVICT);
+    Quietly([&] { Publish(topic, 1); });
+    Start([=] { Publish(topic, 2); });
+    Start([=] { Publish(topic, 3); });
+    xchannel* late = xrtTopicSubscribe(topic, 3, XTOPIC_EVICT);
     Join();
-    Require(xrtChannelCount(channel) == (chosen != 0) && xrt_tickets_count(box) == (chosen != 1),
-            "a case that was not chosen took something");
-    Require(xrt_tickets_destroy(box) && xrtChannelDestroy(channel), "a node was left behind");
+    uintptr_t all = ReceiveBuffered(early), end = ReceiveBuffered(late);
+    Require(all == 123 || all == 132, "a value was lost");
+    Require(end == all || end == all % 100 || end == all % 10, "a gap, a repeat or another order");
+  });
+}
+
+TEST_F(Explorer, ASubscriptionEndsAgainstAPublishAndTheEndOfItsTopic) {
+  for (size_t capacity : {size_t{1}, kRing}) {
+    Exhaust("leave " + std::to_string(capacity), 2, [&] {
+      xtopic* topic = xrtTopicCreate(sizeof(uintptr_t), false);
+      xchannel* channel = xrtTopicSubscribe(topic, capacity, xtopicpolicy(Choose(2)));
+      Start([=] {
+        Publish(topic, 1);
+        Publish(topic, 2);
+        xrtTopicDestroy(topic);
+      });
+      uintptr_t value = 0;
+      xwaitresult result = xrtChannelRecvValue(channel, &value, kDeadline, nullptr);
+      Require(value != 2 || xrtTopicMissed(channel) == 1, "a gap was not counted");
+      if (result == XWAIT_TIMEOUT) xrtChannelClose(channel);
+      Require(xrtChannelDestroy(channel), "the subscription could not be freed");
+      Join();
+      RequireNoLeak();
+    });
+  }
+}
+
+TEST_F(Explorer, ATopicIsFreedOnArrival) {
+  Exhaust("topic", 2, [] {
+    xtopic* topic = xrtTopicCreate(sizeof(uintptr_t), false);
+    xchannel* channel = xrtTopicSubscribe(topic, Choose(2) ? 1 : kRing, XTOPIC_EVICT);
+    Start([=, closes = Choose(2)] { closes ? (void)xrtTopicClose(topic) : Publish(topic, 1); });
+    void* out;
+    xrtChannelRecv(channel, &out);
+    Require(xrtChannelDestroy(channel) && xrtTopicDestroy(topic), "they could not be freed");
+    Join();
     RequireNoLeak();
   });
-}
-
-TEST_F(Explorer, ASourceAloneWakesASelectAndIsFreedOnArrival) {
-  Exhaust("source alone", 3, [] {
-    xrt_tickets* box = xrt_tickets_create();
-    Start([=] { xrt_tickets_add(box); });
-    xchannelcase only = xrt_tickets_case(box);
-    Require(xrtChannelSelect(&only, 1).Index == 0 && xrt_tickets_destroy(box), "no ticket came");
-  });
-}
-
-TEST_F(Explorer, ATrySeesSourcesAndChannelsAtOneInstant) {
-  // One of the two always has something, but it changes places, again and again.
-  Scenario dodge = [] {
-    xchannel* channel = xrtChannelCreate(1);
-    xrt_tickets* box = xrt_tickets_create();
-    xrtChannelTrySend(channel, nullptr);
-    void* out;
-    Start([=] {
-      for (int round = 0; round < 2; round++) {
-        void* item;
-        xrt_tickets_add(box);
-        xrtChannelTryRecv(channel, &item);
-        xrtChannelTrySend(channel, nullptr);
-        xrt_tickets_take(box, 0);
-      }
-    });
-    xchannelcase cases[] = {xrt_tickets_case(box), xrtChannelCaseRecv(channel, &out)};
-    Require(xrtChannelSelectPriority(cases, 2, 0, nullptr).Wait == XWAIT_OK, "nothing was ready");
-  };
-  Exhaust("dodging source", 4, dodge);
 }
 
 }  // namespace

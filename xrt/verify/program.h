@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "xrt/cancel/cancel.h"
+#include "xrt/verify/explorer/shim.h"
 #include "xrt/verify/history.h"
 
 namespace xrt_verify {
@@ -42,6 +43,17 @@ struct Program {
 
 // Inside the explorer: runs `body` in a coroutine of a new scheduler, under a child of `token`.
 void InCoroutine(xcancel* token, const std::function<void()>& body);
+
+// The same if `in_coroutine`, and otherwise on the party's own stack.
+inline void InEither(bool in_coroutine, const std::function<void()>& body) {
+  in_coroutine ? InCoroutine(nullptr, body) : body();
+}
+
+// Inside the explorer: a T that is all zeroes, in a block that xrt_verify_free() takes.
+template <typename T>
+T* NewZeroed() {
+  return new (xrt_verify_realloc(nullptr, sizeof(T))) T();
+}
 
 }  // namespace xrt_verify
 

@@ -7,7 +7,7 @@
 //    XERR_ARGUMENT, even if the operation is ready.
 //  * A wait checks, in this order: can the operation commit, is the object closed, is the caller
 //    cancelled, has the deadline passed. So a zero timeout is a try, and a loop over a channel that
-//    is always ready has to test its token itself.
+//    is always ready has to test its token itself, or select on it: see xrt/cancel/case.h.
 //  * A wait never times out early. Signals and the wall clock have no effect on it.
 //  * Whoever has seen the effect of another party's last call on an object (its value, its taking
 //    of ours, its close, set, cancel, wake or post) may free the object at once, even if that call
@@ -24,6 +24,15 @@
 #include <stdint.h>
 
 #define XRT_FEATURE_WAIT 1
+
+// Marks a function whose result says whether it did anything, so that ignoring it draws a warning.
+#if defined(__cplusplus) && __cplusplus >= 201703L
+#define XRT_NODISCARD [[nodiscard]]
+#elif defined(__GNUC__)
+#define XRT_NODISCARD __attribute__((warn_unused_result))
+#else
+#define XRT_NODISCARD
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -61,7 +70,7 @@ typedef enum {
   XERR_STATE,     // The object, or the calling thread, is in no state for this call.
   XERR_MEMORY,    // Memory ran out; nothing has changed.
   XERR_AGAIN,     // The same call may succeed later.
-  XERR_CLOSED,    // The scheduler accepts no more work.
+  XERR_CLOSED,    // The scheduler or the topic accepts nothing more.
   XERR_IO         // A system call failed; see xrtErrorCode().
 } xerrkind;
 

@@ -52,4 +52,7 @@ XRT_INLINE xrt_cancel_flag* token_flag(xcancel* token) { return token ? &token->
 // A thread whose wait answers to `token`, which may be NULL.
 XRT_INLINE xrt_caller thread_with(xcancel* token) { return thread_caller(token_flag(token)); }
 
+// The same for a thread or a coroutine: see any_caller().
+XRT_INLINE xrt_caller any_caller_with(xcancel* token) { return any_caller(token_flag(token)); }
+
 #endif  // XRT_CANCEL_INTERNAL_TOKEN_H_

@@ -7,6 +7,16 @@ void xrt_watch_free(xcancelwatch* watch) {
   xrt_free(watch);
 }
 
+// The mark is the coroutine's and not the thread's, since the callback may Await.
+void xrt_watch_call(const xcancelwatch* watch) {
+  ASSERT_NO_LOCK_HELD();
+  xrt_coroutine_base* coroutine = xrt_self.coroutine;
+  bool is_outermost = coroutine && !coroutine->is_in_callback;
+  if (is_outermost) coroutine->is_in_callback = true;
+  watch->proc(watch->data);
+  if (is_outermost) coroutine->is_in_callback = false;
+}
+
 // Returns NULL if none is left.
 static xcancelwatch* trigger_next(xcancel* token) {
   xcancelwatch* watch = NULL;
@@ -23,8 +33,7 @@ static xcancelwatch* trigger_next(xcancel* token) {
 
 void xrt_token_fire(xcancel* token) {
   for (xcancelwatch* watch; (watch = trigger_next(token));) {
-    ASSERT_NO_LOCK_HELD();
-    watch->proc(watch->data);
+    xrt_watch_call(watch);
 
     xrt_wakes wakes = {0};
     lock_acquire(&watch->unwatcher.lock);
@@ -40,7 +49,8 @@ bool xrt_watch_finish(xcancelwatch* watch) {
   lock_acquire(&watch->unwatcher.lock);
   bool is_ours = watch->runner == xrt_thread_id();
   if (watch->runner && !is_ours) {
-    xrt_wait_list_wait(&watch->unwatcher, NULL, XRT_LIMIT_NONE, thread_caller(NULL), NULL);
+    xrt_wait_list_wait(&watch->unwatcher, &(xrt_wait_request){0}, XRT_LIMIT_NONE,
+                       thread_caller(NULL));
     return true;
   }
   watch->abandoned = is_ours;

@@ -21,6 +21,9 @@ struct xcancelwatch {
   xrt_wait_list unwatcher;  // Waits for the callback to return.
 };
 
+// With no lock held: runs one callback.
+void xrt_watch_call(const xcancelwatch* watch);
+
 // With no lock held: runs the callbacks of a token that has been cancelled.
 void xrt_token_fire(xcancel* token);
 

@@ -92,6 +92,9 @@ typedef struct __attribute__((may_alias)) xrt_channel {
   uintptr_t lowest, highest;  // The storage and the buffer both lie in between.
   uint32_t first_lock;        // The offsets of the flavour's locks, in the order of taking them.
   uint32_t second_lock;       // Or 0.
+  // NULL, or what to tell whoever feeds the channel that it is about to be closed, or freed. It is
+  // called with no lock held.
+  void (*unsubscribe)(xchannel* storage, bool is_freed);
 
   _Alignas(XRT_CACHE_LINE) xrt_ring_side senders;
 
@@ -104,9 +107,10 @@ typedef struct __attribute__((may_alias)) xrt_channel {
 
   _Alignas(XRT_CACHE_LINE) atomic_size_t owners;  // 0 unless it was created.
   bool owns_buffer;
-  xchanneldrainfn drop;  // With its context, covered by the channel's lock.
+  xchanneldrainfn drop;  // With the next two, covered by the channel's lock.
   void* drop_context;
-  _Atomic(const char*) name;  // Released and acquired, so that a reader sees the text.
+  void (*drop_all)(xchannel* storage);  // Gives `drop` the items of a channel that is closed.
+  _Atomic(const char*) name;            // Released and acquired, so that a reader sees the text.
   // For the select that has the channel locked: see xrt/select/internal/lock_set.h.
   _Atomic(const void*) lock_set;
   struct xrt_channel* next_locked;
@@ -159,6 +163,16 @@ XRT_INLINE void channel_expect_peer(xrt_channel* channel, xrt_direction directio
 void xrt_channel_lock(xrt_channel* channel);
 void xrt_channel_unlock(xrt_channel* channel);
 void xrt_channel_unlock_and_wake(xrt_channel* channel, xrt_wakes wakes);
+
+// Replaces the drop function, of either kind.
+XRT_INLINE void channel_set_drop(xrt_channel* channel, xchanneldrainfn drop, void* context,
+                                 void (*drop_all)(xchannel* storage)) {
+  xrt_channel_lock(channel);
+  channel->drop = drop;
+  channel->drop_context = context;
+  channel->drop_all = drop_all;
+  xrt_channel_unlock(channel);
+}
 
 XRT_INLINE bool channel_try_lock(xrt_channel* channel) {
   if (!lock_try(lock_at(channel, channel->first_lock))) return false;

@@ -36,9 +36,9 @@ bool xrt_channel_init(xchannel* storage, size_t item_size, size_t capacity) {
   return true;
 }
 
-xchannel* xrt_channel_create(size_t item_size, size_t capacity) {
+xchannel* xrt_channel_create(size_t item_size, size_t capacity, size_t block_size) {
   if (!check_buffer_size(item_size, capacity)) return NULL;
-  xchannel* storage = xrt_alloc(sizeof *storage, "out of memory for a channel");
+  xchannel* storage = xrt_alloc(block_size, "out of memory for a channel");
   if (!storage || !xrt_channel_init(storage, item_size, capacity)) {
     xrt_free(storage);
     return NULL;

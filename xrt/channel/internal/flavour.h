@@ -52,6 +52,17 @@ XRT_INLINE size_t channel_count(const xrt_channel* channel) {
   return is_ring(channel) ? xrt_ring_count(channel) : handoff_count(channel);
 }
 
+// With the channel locked and an item in its buffer: where the oldest lies.
+XRT_INLINE char* channel_oldest(xrt_channel* channel) {
+  return is_ring(channel) ? ring_oldest(channel) : buffered_item(channel, 0, channel->item_size);
+}
+
+// With the channel locked and its buffer full: counts the oldest item's place as the newest, once
+// the caller has put another item there. No count shows room meanwhile.
+XRT_INLINE void channel_rotate(xrt_channel* channel) {
+  is_ring(channel) ? ring_rotate(channel) : (void)take_oldest(channel, channel->item_size);
+}
+
 // With the channel locked: how many items have left the buffer since this gave `mark` for a mark of
 // 0.
 XRT_INLINE size_t channel_taken_since(const xrt_channel* channel, size_t mark) {

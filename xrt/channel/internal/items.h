@@ -4,7 +4,12 @@
 #define XRT_CHANNEL_INTERNAL_ITEMS_H_
 
 #include "xrt/channel/internal/check.h"
+#include "xrt/channel/value.h"
 #include "xrt/wait/internal/caller.h"
+
+XRT_INLINE bool check_item_size(size_t item_size) {
+  return item_size <= XRT_CHANNEL_MAX_ITEM_SIZE || fail(XERR_RANGE, "an item is at most 64 KiB");
+}
 
 xwaitresult xrt_channel_move_value(xchannel* storage, xrt_direction direction, const void* value,
                                    xdeadline deadline, xrt_caller caller);

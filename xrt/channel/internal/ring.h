@@ -114,6 +114,23 @@ XRT_INLINE size_t ring_count_locked(const xrt_channel* channel) {
   return load_relaxed(&channel->senders.moved) - load_relaxed(&channel->receivers.moved);
 }
 
+XRT_INLINE char* ring_oldest(xrt_channel* channel) {
+  size_t index = next_cell(channel, XRT_RECV, load_relaxed(&channel->receivers.moved));
+  return cell_at(channel, index, channel->item_size);
+}
+
+// The senders' count moves first, so a count in between is one too many, which xrt_ring_count()
+// cuts off. What must not happen is that a count has the receivers' new number and the senders' old
+// one, and so shows room: the second store releases the first. The cell is covered by the locks.
+XRT_INLINE void ring_rotate(xrt_channel* channel) {
+  size_t taken = load_relaxed(&channel->receivers.moved), sent = taken + channel->capacity;
+  store_relaxed(&channel->senders.lap, sent - next_cell(channel, XRT_RECV, taken));
+  store_relaxed(&channel->senders.moved, sent + 1);
+  store_release(&channel->receivers.moved, taken + 1);
+  side_forget_cells(&channel->receivers, taken + 1);
+  side_forget_cells(&channel->senders, sent + 1);
+}
+
 // With the channel locked and full: takes the oldest pointer, and puts a sender's in its cell.
 XRT_INLINE void ring_take_and_refill(xrt_channel* channel, void* out, const void* item) {
   size_t taken = load_relaxed(&channel->receivers.moved), sent = taken + channel->capacity;

@@ -17,12 +17,14 @@ XRT_NOINLINE size_t xrt_ring_side_count(const xrt_ring_side* side) {
 }
 
 // If the receivers' count is the same before and after the senders' is read, the difference was
-// true at that instant.
+// true at that instant, or else it is in the middle of ring_rotate() and the ring is full.
 size_t xrt_ring_count(const xrt_channel* channel) {
   for (;;) {
     size_t received = xrt_ring_side_count(&channel->receivers);
     size_t sent = xrt_ring_side_count(&channel->senders);
-    if (xrt_ring_side_count(&channel->receivers) == received) return sent - received;
+    if (xrt_ring_side_count(&channel->receivers) == received) {
+      return min_size(sent - received, channel->capacity);
+    }
   }
 }
 

@@ -37,6 +37,18 @@ void xrt_channel_serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_w
   }
 }
 
+XRT_COLD void xrt_channel_close_locked(xrt_channel* channel, xrt_wakes* wakes) {
+  // First, so that a select by priority takes no later case once the close can be seen.
+  for (xrt_direction direction = XRT_RECV; direction <= XRT_SEND; direction++) {
+    for (xrt_node* node; (node = xrt_channel_claim(channel, direction, XWAIT_CLOSED));) {
+      wakes_add(wakes, node);
+    }
+  }
+  atomic_store(&channel->closed, true);  // Ordered for xrtChannelIsClosed(), which takes no lock.
+  channel_expect_peer(channel, XRT_SEND);
+  xrt_slots_close(channel);
+}
+
 void xrt_channel_unregister(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
   xrt_channel_lock(channel);
   XRT_ASSERT(channel->registered > 0);

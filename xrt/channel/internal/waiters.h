@@ -37,6 +37,9 @@ XRT_INLINE xrt_node* channel_claim_quickly(xrt_channel* channel, xrt_direction d
 // Moves items straight to or from the waiting peers, oldest first.
 void xrt_channel_serve_peers(xrt_channel* channel, xrt_transfer* transfer, xrt_wakes* wakes);
 
+// Closes the channel, and ends the calls that wait on it.
+void xrt_channel_close_locked(xrt_channel* channel, xrt_wakes* wakes);
+
 XRT_INLINE void channel_enqueue(xrt_channel* channel, xrt_direction direction, xrt_node* node) {
   assert_locked(channel);
   XRT_ASSERT(!load_relaxed(&channel->closed));

@@ -1,5 +1,5 @@
 // Everything belongs to the scheduler's thread, except that any thread may notify it. A descriptor
-// is armed in the poller for just the interests of the calls in its entry.
+// is armed in the poller for just the interests of the calls and the selects in its entry.
 //
 // A call normally asks for one event at a time. But some descriptors poll ready and never are, such
 // as a socket with something in its error queue, so after a false alarm the call waits for edges.
@@ -17,10 +17,12 @@
 #include "xrt/wait/internal/alloc.h"
 
 enum { MAX_TIMER_DOUBLINGS = 6 };  // From 1 ms to 64.
+enum { SELECT_RETRY_MS = 8 };      // A select keeps no state from one wait to the next.
 enum { MANY_ACCEPTS = 16 };        // See xrt_reactor_report_accept().
 
 typedef struct {
   xrt_fd_call* calls[2];  // By interest.
+  xrt_queue selects[2];   // The same. A node is there for as long as it relies on the poller.
   uint32_t closes;        // Tells a descriptor from a later one with the same number.
   unsigned armed;         // What the poller has been asked, and has not answered for good.
 } fd_entry;
@@ -60,8 +62,24 @@ static void leave(xrt_reactor* self) {
 // The entries.
 
 static unsigned interests_of(const fd_entry* entry) {
-  return (entry->calls[XRT_READ] ? entry->calls[XRT_READ]->interests : 0) |
-         (entry->calls[XRT_WRITE] ? entry->calls[XRT_WRITE]->interests : 0);
+  unsigned interests = 0;
+  for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
+    if (entry->calls[each]) interests |= entry->calls[each]->interests;
+    if (!queue_is_empty(&entry->selects[each])) interests |= 1U << each;
+  }
+  return interests;
+}
+
+// Has the selects look at their cases again.
+static void signal_selects(xrt_reactor* self, fd_entry* entry, unsigned ready) {
+  for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
+    if (!(ready & 1U << each)) continue;
+    for (xrt_node* node; (node = queue_first(&entry->selects[each]));) {
+      queue_remove_first(&entry->selects[each], node);
+      self->waits--;
+      if (waiter_claim(node->waiter, XWAIT_TIMEOUT)) waiter_wake(node->waiter);
+    }
+  }
 }
 
 static void signal_calls(fd_entry* entry, unsigned ready, bool still_armed) {
@@ -104,7 +122,7 @@ static void evict_stale_calls(xrt_reactor* self, int fd) {
 
 static bool is_watched(const xrt_fd_call* call) { return call && call->state == XRT_CALL_WATCHED; }
 
-// Brings the poller in line with the entry. Should that fail, the calls are woken to meet the
+// Brings the poller in line with the entry. Should that fail, its waits are ended, to meet the
 // failure themselves.
 static void update(xrt_reactor* self, int fd) {
   fd_entry* entry = &self->entries[fd];
@@ -119,6 +137,7 @@ static void update(xrt_reactor* self, int fd) {
     return;
   }
   signal_calls(entry, XRT_READABLE | XRT_WRITABLE, false);
+  signal_selects(self, entry, XRT_READABLE | XRT_WRITABLE);
   entry->armed = 0;
   if (!xrt_poller_disarm(self->poller, fd)) self->has_stale_events = true;
 }
@@ -136,6 +155,7 @@ static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
     fd_entry* entry = &self->entries[fd];
     if (!(entry->armed & XRT_EDGE_TRIGGERED)) entry->armed = 0;
     signal_calls(entry, events[i].ready, true);
+    signal_selects(self, entry, events[i].ready);
     update(self, fd);
   }
   return count >= 0 || fail_io(errno, "waiting for descriptors");
@@ -236,18 +256,22 @@ void xrt_reactor_report_error(int fd, int error) {
   if (call && !call->socket_error) call->socket_error = error;
 }
 
+// Has the poller, which is open, watch for all that is in the entry. Returns 0 or an errno value.
+static int arm(xrt_reactor* self, int fd) {
+  fd_entry* entry = &self->entries[fd];
+  int error = xrt_poller_arm(self->poller, fd, interests_of(entry), (uintptr_t)fd);
+  if (error == 0) entry->armed = interests_of(entry);
+  return error;
+}
+
 // Has the poller watch for `call`, which is in its entry. Returns 0 or an errno value.
 static int watch(xrt_reactor* self, xrt_fd_call* call) {
   unsigned interests = 1U << call->interest | (call->was_signalled ? XRT_EDGE_TRIGGERED : 0);
   if (call->interests == interests) return 0;  // Arming again would repeat the false alarm.
   evict_stale_calls(self, call->fd);
-  fd_entry* entry = &self->entries[call->fd];
   call->interests = interests;
   int error = call->is_accept ? open_poller_beside(self, call->fd) : open_poller(self);
-  if (error == 0)
-    error = xrt_poller_arm(self->poller, call->fd, interests_of(entry), (uintptr_t)call->fd);
-  if (error == 0) entry->armed = interests_of(entry);
-  return error;
+  return error ? error : arm(self, call->fd);
 }
 
 // Whether it is only the poller that fails, and not the descriptor. A simulation that used a timer
@@ -270,8 +294,8 @@ static xwaitresult park(xrt_reactor* self, xrt_fd_call* call, xrt_call_state sta
   uint32_t closes = self->entries[call->fd].closes;
   self->waits += state == XRT_CALL_WATCHED;
   lock_acquire(&call->readiness.lock);
-  xwaitresult result =
-      xrt_wait_list_wait(&call->readiness, call, limit, coroutine_caller(), describe);
+  xrt_wait_request request = {.describe = describe, .subject = call};
+  xwaitresult result = xrt_wait_list_wait(&call->readiness, &request, limit, coroutine_caller());
   self->waits -= state == XRT_CALL_WATCHED;
   if (self->entries[call->fd].closes != closes) return XWAIT_CLOSED;  // Even if it was ready first.
 
@@ -326,6 +350,44 @@ void xrt_reactor_finish(xrt_fd_call* call) {
   errno = saved;
 }
 
+// The selects. A node's count is the entry's `closes` when the watch began.
+
+static void leave_entry(xrt_reactor* self, fd_entry* entry, xrt_interest interest, xrt_node* node) {
+  self->waits -= node->linked;
+  queue_leave(&entry->selects[interest], node);
+}
+
+bool xrt_reactor_watch(int fd, xrt_interest interest, xrt_node* node, xdeadline* deadline) {
+  xrt_reactor* self = reactor_of(xrt_running_sched);
+  fd_entry* entry = self ? entry_of(self, fd) : NULL;
+  if (!entry) return false;
+  evict_stale_calls(self, fd);
+  node->count = entry->closes;
+  queue_append(&entry->selects[interest], node);
+  self->waits++;
+  int error = open_poller(self);
+  if (error == 0) error = arm(self, fd);
+  if (error == 0) return true;
+
+  leave_entry(self, entry, interest, node);
+  if (!can_use_timer_instead(error)) return fail_io(error, "watching a descriptor");
+  xdeadline retry = xrt_deadline_after(SELECT_RETRY_MS);
+  if (retry < *deadline) *deadline = retry;
+  return true;
+}
+
+bool xrt_reactor_unwatch(int fd, xrt_interest interest, xrt_node* node) {
+  int saved = errno;
+  xrt_reactor* self = xrt_running_sched->reactor;
+  fd_entry* entry = &self->entries[fd];
+  leave_entry(self, entry, interest, node);
+  update(self, fd);
+  errno = saved;
+  return entry->closes != node->count;
+}
+
+// The rest.
+
 void xrt_reactor_report_accept(void) {
   xerror before = xrt_self.coroutine->error;
   xrt_reactor* self = reactor_of(xrt_running_sched);
@@ -343,6 +405,7 @@ void xrt_reactors_close(int fd) {
       if (entry->calls[each]) xrt_wait_list_wake_all(&entry->calls[each]->readiness, XWAIT_CLOSED);
       entry->calls[each] = NULL;
     }
+    signal_selects(self, entry, XRT_READABLE | XRT_WRITABLE);
     update(self, fd);
   }
 }

@@ -35,6 +35,10 @@ typedef struct {
   xrt_file_id file;         // While it waits on a timer.
 } xrt_fd_call;
 
+XRT_INLINE bool check_descriptor(int fd) {
+  return fd >= 0 || fail(XERR_ARGUMENT, "the descriptor is negative");
+}
+
 // Suspends the call, whose descriptor is valid and was just found not ready. XWAIT_OK means that it
 // is worth another attempt. If `was_signalled` is still set, the last event was a false alarm, and
 // only something new counts. With `on_timer`, it sleeps for a moment whatever the descriptor's
@@ -43,6 +47,11 @@ xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool on_timer);
 
 // Ends the call. Leaves errno as it is.
 void xrt_reactor_finish(xrt_fd_call* call);
+
+// The `watch` and `unwatch` of a select's case: see xrt/wait/internal/source.h. A select transfers
+// nothing, so it is no call, and shares the descriptor with any. They leave the node's data alone.
+bool xrt_reactor_watch(int fd, xrt_interest interest, xrt_node* node, xdeadline* deadline);
+bool xrt_reactor_unwatch(int fd, xrt_interest interest, xrt_node* node);
 
 // Before a write's first attempt: fails with XERR_STATE while another write on `fd` is under way.
 bool xrt_reactor_admit_write(int fd);

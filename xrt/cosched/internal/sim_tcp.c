@@ -8,16 +8,21 @@ void xrt_sim_tcp_send_at_once(int fd) {
 
 void xrt_sim_tcp_report_accept(void) { xrt_running_sched->simulation.tcp.has_accepted = true; }
 
-xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool on_timer) {
+xrt_tcp_wait xrt_sim_tcp_begin_wait(int fd, xrt_interest interest) {
   // Acknowledging now releases what the peer holds back, however that was written.
-  if (!xrt_socket_acknowledge_at_once(call->fd)) return xrt_reactor_wait(call, on_timer);
+  if (!is_simulated(xrt_running_sched) || !xrt_socket_acknowledge_at_once(fd)) {
+    return XRT_TCP_NO_WAIT;
+  }
   xrt_simulated_tcp* tcp = &xrt_running_sched->simulation.tcp;
-  size_t is_connect = call->interest == XRT_WRITE && !xrt_socket_has_peer(call->fd);
+  bool is_connect = interest == XRT_WRITE && !xrt_socket_has_peer(fd);
   tcp->has_sent = true;
   tcp->waits++;
   tcp->connects += is_connect;
-  xwaitresult result = xrt_reactor_wait(call, on_timer);
-  tcp->connects -= is_connect;
-  tcp->waits--;
-  return result;
+  return is_connect ? XRT_TCP_CONNECT_WAIT : XRT_TCP_TRANSFER_WAIT;
+}
+
+void xrt_sim_tcp_end_wait(xrt_tcp_wait wait) {
+  xrt_simulated_tcp* tcp = &xrt_running_sched->simulation.tcp;
+  tcp->waits -= wait != XRT_TCP_NO_WAIT;
+  tcp->connects -= wait == XRT_TCP_CONNECT_WAIT;
 }

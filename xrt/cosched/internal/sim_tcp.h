@@ -15,7 +15,9 @@ void xrt_sim_tcp_send_at_once(int fd);
 // After an accept, which makes room in a backlog.
 void xrt_sim_tcp_report_accept(void);
 
-// xrt_reactor_wait() for a simulation.
-xwaitresult xrt_sim_tcp_wait(xrt_fd_call* call, bool on_timer);
+// These two enclose any wait for a descriptor, and do nothing unless it is a simulation's for TCP.
+typedef enum { XRT_TCP_NO_WAIT, XRT_TCP_TRANSFER_WAIT, XRT_TCP_CONNECT_WAIT } xrt_tcp_wait;
+xrt_tcp_wait xrt_sim_tcp_begin_wait(int fd, xrt_interest interest);
+void xrt_sim_tcp_end_wait(xrt_tcp_wait wait);
 
 #endif  // XRT_COSCHED_INTERNAL_SIM_TCP_H_

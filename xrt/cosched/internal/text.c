@@ -80,5 +80,5 @@ static void print_name(xrt_writer* out, const char* name) {
 }
 
 xrt_text xrt_text_in(char* buffer, size_t capacity) {
-  return (xrt_text){{print, print_name}, buffer, capacity, 0};
+  return (xrt_text){{.print = print, .print_name = print_name}, buffer, capacity, 0};
 }

@@ -1,9 +1,10 @@
-// The inside of an event. The wait list's lock covers `signaled`. While the event is set, no armed
-// waiter is in the list.
+// The inside of an event. The wait list's lock covers all that changes. While the event is set, no
+// armed waiter is in the list.
 
 #ifndef XRT_EVENT_INTERNAL_EVENT_H_
 #define XRT_EVENT_INTERNAL_EVENT_H_
 
+#include "xrt/event/event.h"
 #include "xrt/wait/internal/wait_list.h"
 
 enum { XRT_EVENT_MAGIC = 0x78657674 };  // "xevt"
@@ -14,13 +15,33 @@ typedef struct __attribute__((may_alias)) {
   bool on_heap;
   bool signaled;
   xrt_wait_list waiters;
+  uint32_t version;  // Counts the times that it has been cleared, for a select.
 } xrt_event;
+
+// These two set the last error when they fail.
+
+XRT_INLINE bool check_event_address(const void* storage) {
+  return (storage && (uintptr_t)storage % _Alignof(xevent) == 0) ||
+         fail(XERR_ARGUMENT, "the event is null or misaligned");
+}
+
+XRT_INLINE bool check_event(const void* storage) {
+  return check_event_address(storage) && (((const xrt_event*)storage)->magic == XRT_EVENT_MAGIC ||
+                                          fail(XERR_STATE, "the event is not initialized"));
+}
+
+// With the lock held.
+XRT_INLINE void event_clear(xrt_event* event) {
+  ASSERT_HELD(&event->waiters.lock);
+  event->version += event->signaled;
+  event->signaled = false;
+}
 
 // With the lock held: if the event is set, takes what a wait takes.
 XRT_INLINE bool event_take(xrt_event* event) {
   ASSERT_HELD(&event->waiters.lock);
   if (!event->signaled) return false;
-  event->signaled = event->manual_reset;
+  if (!event->manual_reset) event_clear(event);
   return true;
 }
 

@@ -2,7 +2,8 @@
 //
 // It registers on all its channels while it has them all locked, so nobody sees it half registered.
 // The sources follow one at a time, with no lock held. From the first unlock on, a peer may claim
-// the waiter; a source that is ready then finds its own claim refused, and takes nothing.
+// the waiter; a source that is ready then finds its own claim refused, and takes nothing. Polled
+// sources are watched before all that, since they can claim only a coroutine that has parked.
 
 #include "xrt/select/internal/block.h"
 
@@ -29,8 +30,10 @@ typedef struct {
   const xrt_policy* policy;
   xrt_waiter* waiter;
   xrt_lock_set locks;
-  entry* entries;  // In the order of registering: the channels' and then the sources'.
-  size_t channel_entries, all_entries;
+  // In the order of registering: the channels' and then the sources'. Those of polled sources lie
+  // apart, at the array's end.
+  entry* entries;
+  size_t channel_entries, all_entries, polled_entries;
   const entry* winner;
 } blocked_select;
 
@@ -71,14 +74,31 @@ static entry** bucket_of(entry* table, size_t size, const xchannelcase* option) 
   return &table[hash_below((uintptr_t)case_operands(option).object, (uint32_t)size)].bucket;
 }
 
-static bool has_same_source(const entry* chain, const xchannelcase* option) {
-  for (; chain; chain = chain->next_in_bucket) {
-    if (case_source(chain->option) == case_source(option) &&
-        case_operands(chain->option).object == case_operands(option).object) {
-      return true;
+static entry* find_same_source(entry* chain, const xchannelcase* option) {
+  while (chain && (case_source(chain->option) != case_source(option) ||
+                   case_operands(chain->option).object != case_operands(option).object)) {
+    chain = chain->next_in_bucket;
+  }
+  return chain;
+}
+
+// Leaves one entry for each source, with the case that asks least of it, and returns how many.
+static size_t merge_repeats(entry* sources, size_t count) {
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++) {
+    const xchannelcase* option = sources[i].option;
+    entry** bucket = bucket_of(sources, count, option);
+    entry* same = find_same_source(*bucket, option);
+    if (!same) {
+      same = &sources[kept++];
+      same->option = option;
+      same->next_in_bucket = *bucket;
+      *bucket = same;
+    } else if (case_operands(option).argument < case_operands(same->option).argument) {
+      same->option = option;
     }
   }
-  return false;
+  return kept;
 }
 
 // A source gets one node, however many cases name it: once that has won, the source may be freed.
@@ -92,16 +112,10 @@ static void register_on_sources(blocked_select* self) {
     }
   }
   if (!self->policy->in_order) shuffle(sources, count);
-  for (size_t i = 0; i < count; i++) {
-    const xchannelcase* option = sources[i].option;
-    entry** bucket = bucket_of(sources, count, option);
-    if (has_same_source(*bucket, option)) continue;
-    entry* each = &self->entries[self->all_entries];
-    each->option = option;
-    each->next_in_bucket = *bucket;
-    *bucket = each;
+  count = merge_repeats(sources, count);
+  for (entry* each = sources; each < sources + count; each++) {
     each->node = (xrt_node){.waiter = self->waiter, .index = (uint16_t)self->all_entries++};
-    case_source(option)->enqueue(case_operands(option), &each->node);
+    case_source(each->option)->enqueue(case_operands(each->option), &each->node);
   }
 }
 
@@ -174,8 +188,53 @@ static xrt_choice choose_or_wait(blocked_select* self, xrt_limit limit) {
   return choice;
 }
 
-xrt_choice xrt_select_block(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
-                            const xrt_policy* policy) {
+// ---- Polled sources.
+
+static entry* polled_entry(const blocked_select* self, size_t number) {
+  return &self->entries[self->set.count - 1 - number];
+}
+
+static bool watch_polled(blocked_select* self, xdeadline* deadline) {
+  for (size_t i = 0; i < self->set.count; i++) {
+    const xchannelcase* option = &self->set.cases[i];
+    if (!case_is_polled(option)) continue;
+    entry* each = polled_entry(self, self->polled_entries);
+    *each = (entry){.option = option, .node.waiter = self->waiter};
+    if (!case_source(option)->polling->watch(case_operands(option), &each->node, deadline)) {
+      return false;
+    }
+    self->polled_entries++;
+  }
+  return true;
+}
+
+// Returns the first case whose source has been closed, or else any with equal chance.
+static xrt_choice unwatch_polled(blocked_select* self) {
+  xrt_choice choice = XRT_NO_CHOICE;
+  uint32_t closed = 0;
+  for (size_t i = 0; i < self->polled_entries; i++) {
+    entry* each = polled_entry(self, i);
+    const xchannelcase* option = each->option;
+    if (!case_source(option)->polling->unwatch(case_operands(option), &each->node)) continue;
+    if (++closed == 1 || (!self->policy->in_order && random_below(closed) == 0)) {
+      choice = (xrt_choice){XWAIT_CLOSED, (uint32_t)(option - self->set.cases)};
+    }
+  }
+  return choice;
+}
+
+static xrt_choice watch_and_wait(blocked_select* self, xrt_limit limit) {
+  xrt_choice choice = {XWAIT_ERROR, 0};
+  if (watch_polled(self, &limit.value)) choice = choose_or_wait(self, limit);
+  xrt_choice closed = unwatch_polled(self);
+  return is_chosen(closed) && !is_chosen(choice) ? closed : choice;
+}
+
+// ---- The entries' memory.
+
+XRT_INLINE xrt_choice with_entries(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
+                                   const xrt_policy* policy,
+                                   xrt_choice (*block)(blocked_select* self, xrt_limit limit)) {
   entry entries[STACK_CASES];
   blocked_select self = {.set = set, .policy = policy, .waiter = waiter, .entries = entries};
   if (set.count > STACK_CASES) {
@@ -183,7 +242,17 @@ xrt_choice xrt_select_block(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
         xrt_alloc(set.count * sizeof(entry), "out of memory for a select of more than 8 cases");
     if (!self.entries) return (xrt_choice){XWAIT_ERROR, 0};
   }
-  xrt_choice choice = choose_or_wait(&self, limit);
+  xrt_choice choice = block(&self, limit);
   if (self.entries != entries) xrt_free(self.entries);
   return choice;
+}
+
+xrt_choice xrt_select_block(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
+                            const xrt_policy* policy) {
+  return with_entries(set, limit, waiter, policy, choose_or_wait);
+}
+
+xrt_choice xrt_select_block_with_sources(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
+                                         const xrt_policy* policy) {
+  return with_entries(set, limit, waiter, policy, watch_and_wait);
 }

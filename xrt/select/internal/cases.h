@@ -71,6 +71,21 @@ XRT_INLINE xrt_transfer case_transfer(const xchannelcase* option) {
   return transfer_of(case_direction(option), data, case_channel(option)->item_size, 1);
 }
 
+// The policies take such a case for one that is never ready: sources.c polls it.
+XRT_INLINE bool case_is_polled(const xchannelcase* option) {
+  return case_is_source(option) && case_source(option)->polling;
+}
+
+XRT_INLINE bool source_looks_ready(const xchannelcase* option) {
+  return !case_is_polled(option) && case_source(option)->looks_ready(case_operands(option));
+}
+
+XRT_INLINE xrt_try_result source_try_commit(const xchannelcase* option) {
+  const xrt_source* source = case_source(option);
+  if (source->try_commit) return source->try_commit(case_operands(option));
+  return source_looks_ready(option) ? XRT_TRY_OK : XRT_TRY_NOT_READY;
+}
+
 // For any case. A hint, unless it is a channel's and that is locked.
 XRT_INLINE bool case_looks_ready(const xchannelcase* option) {
   if (likely(option->Operation == XCHANNEL_OP_RECV)) {
@@ -79,7 +94,7 @@ XRT_INLINE bool case_looks_ready(const xchannelcase* option) {
   if (case_is_channel(option)) {
     return channel_looks_ready(case_channel(option), case_direction(option));
   }
-  return case_is_source(option) && case_source(option)->looks_ready(case_operands(option));
+  return case_is_source(option) && source_looks_ready(option);
 }
 
 // For any case but None, with no lock held: commits it if it is ready, or gives XWAIT_TIMEOUT.
@@ -93,7 +108,7 @@ XRT_INLINE xrt_choice case_commit_locked(xrt_cases set, size_t index, xrt_wakes*
     xrt_transfer transfer = case_transfer(option);
     result = channel_exchange(case_channel(option), &transfer, wakes);
   } else if (case_is_source(option)) {
-    result = case_source(option)->try_commit(case_operands(option));
+    result = source_try_commit(option);
   }
   return (xrt_choice){as_wait_result(result), (uint32_t)index};
 }

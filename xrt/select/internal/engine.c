@@ -2,55 +2,11 @@
 
 #include "xrt/select/internal/block.h"
 #include "xrt/select/internal/check.h"
+#include "xrt/select/internal/sources.h"
 
-// ---- What sources add.
-
-static uint32_t sum_of_versions(xrt_cases set) {
-  uint32_t sum = 0;
-  for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
-    if (case_is_source(option) && case_source(option)->version) {
-      sum += case_source(option)->version(case_operands(option));
-    }
-  }
-  return sum;
-}
-
-static bool any_source_looks_ready(xrt_cases set) {
-  for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
-    if (case_is_source(option) && case_looks_ready(option)) return true;
-  }
-  return false;
-}
-
-// `deadline`, or the time at which a source becomes ready if that is earlier.
-static xrt_limit earliest_deadline(xrt_cases set, xdeadline deadline) {
-  for (const xchannelcase* option = set.cases; option < set.cases + set.count; option++) {
-    if (!case_is_source(option) || !case_source(option)->deadline) continue;
-    xdeadline own = limit_until(case_source(option)->deadline(case_operands(option))).value;
-    if (own < deadline) deadline = own;
-  }
-  return limit_until(deadline);
-}
-
-// Gives XRT_NO_CHOICE only if at one instant no case at all was ready.
-//
-// The policy finds an instant at which no channel was. What must not happen is that a source was
-// ready just then. Each is seen not to be ready afterwards, and by its version has not stopped
-// being ready since before that instant. Going round again means that some source has been ready.
-static XRT_NOINLINE xrt_choice choose_exactly_with_sources(xrt_cases set,
-                                                           const xrt_policy* policy) {
-  for (;;) {
-    uint32_t versions = sum_of_versions(set);
-    xrt_choice choice = policy->choose(set, true);
-    if (is_chosen(choice)) return choice;
-    if (!any_source_looks_ready(set) && sum_of_versions(set) == versions) return choice;
-  }
-}
-
-// ---- The whole call.
-
-XRT_INLINE xrt_choice choose_exactly(xrt_cases set, const xrt_policy* policy, bool has_sources) {
-  return has_sources ? choose_exactly_with_sources(set, policy) : policy->choose(set, true);
+XRT_INLINE xrt_choice choose(xrt_cases set, const xrt_policy* policy, bool has_sources,
+                             bool exact) {
+  return has_sources ? xrt_choose_with_sources(set, policy, exact) : policy->choose(set, exact);
 }
 
 // One look at more cases takes as long as all the spinning should.
@@ -87,15 +43,16 @@ static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_
     xwaitresult reason = xrt_stop_reason(waiter->cancel, &limit);
     if (reason != XWAIT_OK) {
       // The reason holds from now on, so it stands if at any later instant nothing is ready.
-      choice = choose_exactly(set, policy, has_sources);
+      choice = choose(set, policy, has_sources, true);
       return is_chosen(choice) ? choice : (xrt_choice){reason, 0};
     }
     if (!has_sources) return xrt_select_block(set, limit, waiter, policy);
 
     // Whatever ends this wait may also have made a source ready, and a ready case comes first.
-    choice = xrt_select_block(set, earliest_deadline(set, limit.value), waiter, policy);
+    xrt_limit wake_at = limit_until(xrt_earliest_deadline(set, limit.value));
+    choice = xrt_select_block_with_sources(set, wake_at, waiter, policy);
     if (choice.outcome == XWAIT_ERROR) break;
-    if (!is_chosen(choice)) choice = policy->choose(set, false);
+    if (!is_chosen(choice)) choice = xrt_choose_with_sources(set, policy, false);
   }
   return choice;
 }
@@ -111,8 +68,9 @@ static XRT_NOINLINE xrt_choice check_and_choose(xrt_cases set, xrt_limit limit, 
   xrt_cases_kind kind = xrt_check_cases(set);
   if (kind == XRT_CASES_INVALID || !limit_check(limit)) return (xrt_choice){XWAIT_ERROR, 0};
   bool has_sources = kind == XRT_CASES_WITH_SOURCES;
-  if (limit_is_try(limit) && !waiter->cancel) return choose_exactly(set, policy, has_sources);
-  xrt_choice choice = policy->choose(set, false);
+  if (has_sources && !xrt_check_polling(set, limit, waiter)) return (xrt_choice){XWAIT_ERROR, 0};
+  if (limit_is_try(limit) && !waiter->cancel) return choose(set, policy, has_sources, true);
+  xrt_choice choice = choose(set, policy, has_sources, false);
   return is_chosen(choice) ? choice : choose_later(set, limit, waiter, policy, has_sources);
 }
 

@@ -2,7 +2,8 @@
 //
 // It checks the cases (check.c), has a policy choose among those that are ready (fair.c or
 // ordered.c), and blocks when none is (block.c). engine.c puts those together. To see all its
-// channels at one instant, a select locks them all (lock_set.c).
+// channels at one instant, a select locks them all (lock_set.c). Cases that are no channels take
+// some more steps (sources.c).
 
 #ifndef XRT_SELECT_INTERNAL_ENGINE_H_
 #define XRT_SELECT_INTERNAL_ENGINE_H_

@@ -25,9 +25,7 @@ XRT_INLINE xwaitresult try_pointer(xrt_channel* channel, void* operand, xrt_dire
 }
 
 static XRT_NOINLINE xwaitresult try_other_case(const xchannelcase* option) {
-  if (case_is_source(option)) {
-    return as_wait_result(case_source(option)->try_commit(case_operands(option)));
-  }
+  if (case_is_source(option)) return as_wait_result(source_try_commit(option));
   xrt_transfer transfer = case_transfer(option);
   return channel_transfer(case_channel(option), &transfer, XRT_LIMIT_TRY, thread_caller(NULL));
 }

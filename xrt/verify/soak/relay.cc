@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include "xrt/testing/socket.h"
 #include "xrt/verify/soak/round.h"
 #include "xrt/verify/soak/soak.h"
 #include "xrt/xrt.h"
@@ -81,6 +82,125 @@ Hop ByEvent(xevent* event) {
           }};
 }
 
+// The taker selects on a case that `give` makes ready, and on some that never are.
+Hop ByCase(xchannelcase option, std::function<void()> give, std::function<void()> destroy) {
+  return {[=](Party& giver) {
+            giver.Begin("the readying of a case");
+            give();
+          },
+          [=](Party& taker) {
+            Channel idle;
+            void* out;
+            xchannelcase cases[] = {xrtChannelCaseRecv(idle, &out), option,
+                                    xrtChannelCaseDeadline(XRT_DEADLINE_NEVER)};
+            taker.Begin("a select on a source");
+            EXPECT_EQ((taker.awaits() ? xrtChannelSelectAwait : xrtChannelSelect)(cases, 3).Index,
+                      1U);
+            destroy();
+          }};
+}
+
+Hop ByAnyCase(Round* round, const Party* taker) {
+  size_t kind = round->Below(taker->awaits() ? 4 : 3);
+  if (kind == 0) {
+    xcancel* token = xrtCancelCreate();
+    return ByCase(
+        xrtChannelCaseCancel(token), [=] { xrtCancelRequest(token); },
+        [=] { xrtCancelDestroy(token); });
+  }
+  if (kind == 1) {
+    xevent* event = xrtEventCreate(round->Below(2), false);
+    return ByCase(
+        xrtChannelCaseEvent(event), [=] { xrtEventSet(event); },
+        [=] { EXPECT_TRUE(xrtEventDestroy(event)); });
+  }
+  if (kind == 2) {
+    auto* semaphore = new xsemaphore();
+    return ByCase(
+        xrtSemaphoreCaseAcquire(semaphore, 2), [=] { xrtSemaphoreRelease(semaphore, 2); },
+        [=] { delete semaphore; });
+  }
+  // ThreadSanitizer takes a descriptor as ordering only once it has been read.
+  auto pair = std::make_shared<SocketPair>();
+  return ByCase(
+      xrtChannelCaseReadable(pair->near), [=] { EXPECT_EQ(write(pair->far, "x", 1), 1); },
+      [=] {
+        char byte;
+        EXPECT_EQ(read(pair->near, &byte, 1), 1);
+      });
+}
+
+// `object` is not ready for `wait` until `release`.
+template <typename T, typename Release, typename Wait>
+Hop BySync(const char* name, T* object, Release release, Wait wait) {
+  return {[=](Party& giver) {
+            giver.Begin(name);
+            EXPECT_TRUE(release(object));
+          },
+          [=](Party& taker) {
+            taker.Begin(name);
+            EXPECT_TRUE(wait(object));
+            delete object;
+          }};
+}
+
+struct Flag {
+  static bool Set(Flag* self) {
+    xrtMutexLock(&self->mutex);
+    self->is_set = xrtCondSignal(&self->cond);
+    return xrtMutexUnlock(&self->mutex);
+  }
+  static bool Wait(Flag* self) {
+    xrtMutexLock(&self->mutex);
+    return (self->is_set ||
+            xrtCondWait(&self->cond, &self->mutex, XRT_DEADLINE_NEVER, nullptr) == XWAIT_OK) &&
+           self->is_set;
+  }
+  xmutex mutex;
+  xcond cond;
+  bool is_set;
+};
+
+Hop ByAnySync(Round* round) {
+  size_t kind = round->Below(5);
+  if (kind == 0) {
+    auto* mutex = new xmutex();
+    xrtMutexLock(mutex);
+    return BySync("a call on a mutex", mutex, xrtMutexUnlock, xrtMutexLock);
+  }
+  if (kind == 1) {
+    auto* lock = new xrwlock();
+    xrtRwLockWrite(lock);
+    return BySync("a call on a read-write lock", lock, xrtRwLockUnlockWrite,
+                  round->Below(2) ? xrtRwLockRead : xrtRwLockWrite);
+  }
+  if (kind == 2) {
+    auto* group = new xwaitgroup();
+    xrtWaitGroupAdd(group, 1);
+    return BySync("a call on a wait group", group, xrtWaitGroupDone, xrtWaitGroupWait);
+  }
+  if (kind == 3) return BySync("a call on a condition", new Flag(), Flag::Set, Flag::Wait);
+  return BySync(
+      "a call on a semaphore", new xsemaphore(),
+      [](xsemaphore* self) { return xrtSemaphoreRelease(self, 1); },
+      [](xsemaphore* self) {
+        return xrtSemaphoreAcquire(self, 1, XRT_DEADLINE_NEVER, nullptr) == XWAIT_OK;
+      });
+}
+
+Hop ByTopic(xtopic* topic, size_t capacity) {
+  xchannel* channel = xrtTopicSubscribe(topic, capacity, XTOPIC_EVICT);
+  return {[=](Party& giver) {
+            giver.Begin("a publish");
+            EXPECT_TRUE(xrtTopicPublish(topic, &kUntouched));
+          },
+          [=](Party& taker) {
+            Receive(taker, channel, XWAIT_OK);
+            Destroy(taker, channel);
+            xrtTopicDestroy(topic);
+          }};
+}
+
 // For a coroutine.
 Hop ByWake(const Party* parked, bool by_post) {
   auto wake = [](xcosched*, void* coroutine) { xrtCoWake(static_cast<xcoro*>(coroutine)); };
@@ -141,7 +261,7 @@ Hop ByCancellation(xcancel* token) {
 }
 
 Hop AnyHop(Round* round, const Party* taker) {
-  switch (round->Below(5)) {
+  switch (round->Below(10)) {
     case 0:
       return BySend(xrtChannelCreate(round->Below(3)));
     case 1:
@@ -150,6 +270,14 @@ Hop AnyHop(Round* round, const Party* taker) {
       return ByClose(xrtChannelCreate(round->Below(3)));
     case 3:
       return ByCancellation(xrtCancelCreate());
+    case 4:
+    case 5:
+      return ByAnyCase(round, taker);
+    case 6:
+    case 7:
+      return ByAnySync(round);
+    case 8:
+      return ByTopic(xrtTopicCreate(sizeof(void*), false), 1 + round->Below(8));
     default:
       return taker->awaits() ? ByWake(taker, round->Below(2))
                              : ByEvent(xrtEventCreate(round->Below(2), false));

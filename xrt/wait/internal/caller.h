@@ -8,13 +8,17 @@
 #include "xrt/wait/internal/self.h"
 #include "xrt/wait/internal/thread_parker.h"
 
-// The address of a cancel flag, or 0, and in its lowest bit whether a coroutine is to be suspended.
-// It is one word because the fast paths have no register to spare.
+// The address of the cancel flag that the call was given, or 0, and the bits below. It is one word
+// because the fast paths have no register to spare.
 typedef struct {
   uintptr_t bits;
 } xrt_caller;
 
-enum { XRT_CALLER_IS_COROUTINE = 1 };
+enum {
+  XRT_CALLER_IS_COROUTINE = 1 << 0,
+  XRT_CALLER_IS_SHIELDED = 1 << 1,  // For this call, the coroutine ignores its own token.
+  XRT_CALLER_KIND = XRT_CALLER_IS_COROUTINE | XRT_CALLER_IS_SHIELDED,
+};
 
 // A call that blocks the thread, and answers to `cancel` unless that is NULL.
 XRT_INLINE xrt_caller thread_caller(xrt_cancel_flag* cancel) {
@@ -25,20 +29,45 @@ XRT_INLINE xrt_caller thread_caller(xrt_cancel_flag* cancel) {
 // public function has checked that there is one.
 XRT_INLINE xrt_caller coroutine_caller(void) { return (xrt_caller){XRT_CALLER_IS_COROUTINE}; }
 
+// A call with one spelling for both. It suspends a coroutine, which then answers to `cancel` as
+// well as to its own flag; only a wait list supports that. But a watch's callback runs in the
+// middle of somebody's xrtCancelRequest(), which does not expect to yield, so there it blocks.
+XRT_INLINE xrt_caller any_caller(xrt_cancel_flag* cancel) {
+  bool suspends = xrt_self.coroutine && !xrt_self.coroutine->is_in_callback;
+  return (xrt_caller){(uintptr_t)cancel | (suspends ? XRT_CALLER_IS_COROUTINE : 0)};
+}
+
+// The same, for a call that nothing cancels.
+XRT_INLINE xrt_caller any_shielded_caller(void) {
+  return (xrt_caller){any_caller(NULL).bits | XRT_CALLER_IS_SHIELDED};
+}
+
 XRT_INLINE bool caller_is_coroutine(xrt_caller caller) {
   return caller.bits & XRT_CALLER_IS_COROUTINE;
 }
 
 // The flag that the call was given, or NULL.
 XRT_INLINE xrt_cancel_flag* caller_cancel(xrt_caller caller) {
-  return (xrt_cancel_flag*)(caller.bits & ~(uintptr_t)XRT_CALLER_IS_COROUTINE);
+  return (xrt_cancel_flag*)(caller.bits & ~(uintptr_t)XRT_CALLER_KIND);
 }
 
 XRT_INLINE xrt_waiter* coroutine_waiter(void) { return &xrt_self.coroutine->waiter; }
 
-// The flag that the call answers to, or NULL.
+// The flag in the call's waiter, or NULL: a thread's given one, or a coroutine's own.
 XRT_INLINE xrt_cancel_flag* caller_flag(xrt_caller caller) {
-  return caller_is_coroutine(caller) ? coroutine_waiter()->cancel : caller_cancel(caller);
+  if (!caller_is_coroutine(caller)) return caller_cancel(caller);
+  return caller.bits & XRT_CALLER_IS_SHIELDED ? NULL : coroutine_waiter()->cancel;
+}
+
+// The flag that a coroutine was given besides, or NULL.
+XRT_INLINE xrt_cancel_flag* caller_second_flag(xrt_caller caller) {
+  return caller_is_coroutine(caller) ? caller_cancel(caller) : NULL;
+}
+
+// As xrt_stop_reason(), for both.
+XRT_INLINE xwaitresult caller_stop_reason(xrt_caller caller, xrt_limit* limit) {
+  xwaitresult reason = xrt_stop_reason(caller_flag(caller), limit);
+  return cancel_flag_is_set(caller_second_flag(caller)) ? XWAIT_CANCELLED : reason;
 }
 
 // Whether a call that is not ready can only be XWAIT_TIMEOUT. With a token it may be cancelled, and

@@ -30,11 +30,22 @@ XRT_INLINE void cancel_flag_set(xrt_cancel_flag* flag, xrt_wakes* wakes) {
   atomic_exchange(&flag->state, XRT_FLAG_SET);  // Before the claims: see coroutine_waiter_arm().
   for (xrt_node* node; (node = queue_first(&flag->waiters));) {
     queue_remove_first(&flag->waiters, node);
-    if (xrt_waiter_claim_unless(node->waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)) {
+    xrt_waiter* waiter = node->waiter;
+    if (node == &waiter->cancel_node
+            ? xrt_waiter_claim_unless(waiter, XWAIT_CANCELLED, XRT_CLAIMED | XRT_SHIELDED)
+            : node_claim(node, (xwaitresult)node->count)) {
       wakes_add(wakes, node);
     }
   }
 }
+
+// A wait may listen to flags besides the one in its waiter, with a node of its own on each: to a
+// coroutine's second token, or to one that is a case of its select. Call these with no lock held.
+
+// Has the flag claim the node's waiter, which has been armed, with `outcome`: now, if it is set.
+void xrt_cancel_flag_register(xrt_cancel_flag* flag, xrt_node* node, xwaitresult outcome);
+// Takes the node back, unless the flag has done that.
+void xrt_cancel_flag_unregister(xrt_cancel_flag* flag, xrt_node* node);
 
 // Whether `flag` or an ancestor is set. Walks up the tree as far as it is pending.
 bool xrt_cancel_flag_walk(const xrt_cancel_flag* flag);

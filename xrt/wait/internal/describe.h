@@ -4,6 +4,8 @@
 #ifndef XRT_WAIT_INTERNAL_DESCRIBE_H_
 #define XRT_WAIT_INTERNAL_DESCRIBE_H_
 
+#include "xrt/wait/wait.h"
+
 typedef struct xrt_writer xrt_writer;
 
 struct xrt_writer {
@@ -11,6 +13,7 @@ struct xrt_writer {
   void (*print)(xrt_writer* out, const char* format, ...) __attribute__((format(printf, 2, 3)));
   // A name that a user has given, in quotes and made safe to show.
   void (*print_name)(xrt_writer* out, const char* name);
+  xdeadline now;  // On the clock of the scheduler that is being dumped.
 };
 
 // Writes a phrase such as `receive on channel "jobs" (0/4)`. The waiter stays armed meanwhile, so

@@ -42,6 +42,16 @@ XRT_INLINE void queue_append(xrt_queue* queue, xrt_node* node) {
   }
 }
 
+// For a waiter that comes back to the place that it had.
+XRT_INLINE void queue_prepend(xrt_queue* queue, xrt_node* node) {
+  xrt_node* first = queue_first(queue);
+  node->next = first;
+  node->linked = true;
+  node->previous = first ? first->previous : node;
+  if (first) first->previous = node;
+  store_relaxed(&queue->first, node);
+}
+
 XRT_INLINE void queue_remove_first(xrt_queue* queue, xrt_node* first) {
   XRT_ASSERT(first == queue_first(queue) && first->linked);
   xrt_node* next = first->next;

@@ -11,7 +11,8 @@
 
 // What a coroutine has in place of its thread's.
 typedef struct {
-  xrt_waiter waiter;  // Serves all its waits.
+  xrt_waiter waiter;    // Serves all its waits.
+  bool is_in_callback;  // In that of a token's watch: see any_caller().
   xerror error;
 } xrt_coroutine_base;
 

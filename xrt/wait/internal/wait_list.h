@@ -5,7 +5,9 @@
 //   To wake:  lock; make it ready, or claim a waiter and give it to that one; unlock; deliver.
 //
 // To free the thing, lock it first, and refuse unless the list is idle. Locking lets a waker whose
-// effect has been seen get out, and a waiter that has won never touches the list again.
+// effect has been seen get out, and a waiter that has won never touches the list again. A thing
+// that is freed without a call, such as a semaphore, is safe if only the lock or a wake shows an
+// effect.
 
 #ifndef XRT_WAIT_INTERNAL_WAIT_LIST_H_
 #define XRT_WAIT_INTERNAL_WAIT_LIST_H_
@@ -19,17 +21,32 @@ typedef struct {
   uint32_t registered;
 } xrt_wait_list;
 
+// What one wait asks for. Most leave the last two as zeroes.
+typedef struct {
+  xrt_describe describe;  // For dumps. It may be NULL only for a thread.
+  const void* subject;    // For that.
+  void* data;             // Goes into the node, for the winner.
+  bool goes_first;        // It has been in the queue before, and gets its place back.
+  // Called with `data` and no lock held, once the wait is registered; so not if it ends before.
+  void (*on_registered)(void* data);
+} xrt_wait_request;
+
 // With the lock held, which it releases: waits to be claimed, and returns the outcome that the
-// winner gave, XWAIT_CANCELLED or XWAIT_TIMEOUT. `data` goes into the node, for the winner, and is
-// the subject of `describe`. That is for dumps, and may be NULL only for a thread.
-xwaitresult xrt_wait_list_wait(xrt_wait_list* list, void* data, xrt_limit limit, xrt_caller caller,
-                               xrt_describe describe);
+// winner gave, XWAIT_CANCELLED or XWAIT_TIMEOUT.
+xwaitresult xrt_wait_list_wait(xrt_wait_list* list, const xrt_wait_request* request,
+                               xrt_limit limit, xrt_caller caller);
 
 // With the lock held: claims the oldest waiter that is still armed, with XWAIT_OK or XWAIT_CLOSED,
 // and adds it to `wakes`. Returns its node, or NULL.
 xrt_node* xrt_wait_list_claim(xrt_wait_list* list, xwaitresult outcome, xrt_wakes* wakes);
 
-// The same for all of them.
+// With the lock held: the oldest node whose waiter was still armed, or NULL. Those in front go.
+xrt_node* xrt_wait_list_first(xrt_wait_list* list);
+
+// With the lock held: claims that very node, as above. It leaves the queue even if that fails.
+bool xrt_wait_list_claim_first(xrt_wait_list* list, xwaitresult outcome, xrt_wakes* wakes);
+
+// Claims all of them.
 void xrt_wait_list_claim_all(xrt_wait_list* list, xwaitresult outcome, xrt_wakes* wakes);
 
 // With the lock held: releases it, and then wakes.
