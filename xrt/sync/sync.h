@@ -17,7 +17,8 @@
 //    XWAIT_TIMEOUT. If it can succeed at once, it does. A deadline that has passed makes it a try,
 //    which never suspends. Those behind a waiter that gives up go on as if it had not been there.
 //
-// A call counts as a waiter once it has registered, which may follow a short spin. The other calls
+// A call counts as a waiter once it has registered, which may follow a short spin; or a pause of up
+// to a millisecond, on a thread that has just released the same object to others. The other calls
 // never suspend. Every call fails with XERR_ARGUMENT for a null or misaligned object.
 
 #ifndef XRT_SYNC_SYNC_H_

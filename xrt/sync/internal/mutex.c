@@ -52,7 +52,7 @@ static bool take_or_mark(xrt_mutex* mutex, contender* self, uint32_t marks) {
 static bool spin(xrt_mutex* mutex, xrt_limit* limit, xrt_caller caller) {
   enum { MANY_UNLOCKS = 3 };
   if (!caller_spins_for(caller, mutex)) return false;
-  xrt_backoff backoff = {0};
+  xrt_backoff backoff = {.skips_yielding = true};  // A sleeper costs the others less.
   uint32_t before = load_relaxed(&mutex->state);
   while (xrt_keeps_spinning(caller, limit, &backoff, &XRT_BACKOFF_FOR_HOLDER)) {
     uint32_t state = load_relaxed(&mutex->state);

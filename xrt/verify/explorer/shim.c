@@ -47,6 +47,8 @@ void xrt_wait_for_last_touch(xrt_futex* word, uint32_t value) {
   xrt_verify_sleep_until_changed((const void*)word, value);
 }
 
+void xrt_backoff_nap(int64_t duration, int64_t deadline) { (void)duration, (void)deadline; }
+
 bool xrt_backoff_spinning_pays(void) { return true; }
 
 void xrt_backoff_report_arrival(void) {}

@@ -55,6 +55,9 @@ XRT_INLINE bool is_zero_or_power_of_two(uint8_t count) { return (count & (count 
 // Lets a little time pass and returns true, or returns false at once when it is time to sleep.
 bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* style);
 
+// Sleeps for so many nanoseconds, or until `deadline` if that comes first. Nobody wakes it.
+void xrt_backoff_nap(int64_t duration, int64_t deadline);
+
 // Whether spinning is likely to see a wait out.
 bool xrt_backoff_spinning_pays(void);
 
