@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kDeliveries = 2000000, kCapacity = 64;
 
 // Nanoseconds for each delivery and its receiving: a coroutine for each subscriber runs after every
-// `burst` values. With 0 nobody receives, and once the channels are full each delivery evicts.
+// `burst` values. With 0 nobody receives: the channels are full, and each delivery evicts.
 double Deliver(size_t subscribers, size_t burst) {
   struct Job {
     xtopic* topic;
@@ -39,6 +39,7 @@ double Deliver(size_t subscribers, size_t burst) {
   for (xchannel*& channel : channels) {
     channel = xrtTopicSubscribe(job.topic, kCapacity, XTOPIC_EVICT);
     if (burst) xrtCoGo(sched, listen, channel, nullptr);
+    for (size_t i = 0; !burst && i < kCapacity; i++) xrtChannelSend(channel, nullptr);
   }
   xrtCoGo(sched, publish, &job, nullptr);
   xrtCoSchedRun(sched);
