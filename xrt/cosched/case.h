@@ -7,8 +7,11 @@
 //
 // Such a case consumes nothing, so any number of selects may wait for a descriptor, beside one such
 // call. Its Result is XCHANNEL_CLOSED if xrtCoFdClose() ends the wait, or the descriptor is not
-// open. Descriptors are looked at one after another, each with a system call, so a try that finds
-// nothing ready does not show that they were all idle at one instant.
+// open. As with poll(), another coroutine may get to the data first, so follow it with a try: a
+// read or a write with deadline 0.
+//
+// Descriptors are looked at one after another, each with a system call, so a try that finds nothing
+// ready does not show that they were all idle at one instant.
 
 #ifndef XRT_COSCHED_CASE_H_
 #define XRT_COSCHED_CASE_H_

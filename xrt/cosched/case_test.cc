@@ -126,7 +126,19 @@ TEST_F(DescriptorCase, OneThatIsNotOpenIsClosed) {
   Run([&] { EXPECT_EQ(Await({receive_, writable_}).Result, XCHANNEL_CLOSED); });
 }
 
-TEST_F(DescriptorCase, ManySelectsShareOneAndGoOnWaitingIfAnotherTakesTheData) {
+TEST_F(DescriptorCase, ACancelAndAPlainCloseNeverShowTheNextFileWithThatNumber) {
+  SocketPair next;
+  Put(next.far);
+  xcoro* selector = sched_.Spawn([&] { EXPECT_EQ(Await({readable_}).Result, XCHANNEL_CLOSED); });
+  sched_.Settle();
+  xrtCoCancel(selector);
+  dup2(next.near, pair_.near);
+  sched_.Run();
+  Run([&] { EXPECT_EQ(Await({readable_}).Result, XCHANNEL_OK); });
+}
+
+// If a select went on waiting instead, it would have lost its place in its other cases' queues.
+TEST_F(DescriptorCase, ManySelectsShareOneAndAllEndAlthoughOneTakesTheData) {
   int served = 0;
   for (int i = 0; i < 3; i++) {
     sched_.Spawn([&] {
@@ -134,12 +146,8 @@ TEST_F(DescriptorCase, ManySelectsShareOneAndGoOnWaitingIfAnotherTakesTheData) {
       served += Take(pair_.near);
     });
   }
-  for (int i = 1; i <= 3; i++) {
-    sched_.Settle();
-    Put(pair_.far);
-    while (served < i) xrtCoSchedPollFor(sched_, kHour);
-  }
-  sched_.Run();
+  Run([&] { Put(pair_.far); });
+  EXPECT_EQ(served, 1);
 }
 
 TEST_F(DescriptorCase, ASelectThatLeavesDoesNotDisturbARead) {
@@ -202,13 +210,16 @@ TEST_F(DescriptorCase, AFailedAllocationIsReportedAndLeavesNothingBehind) {
     Scheduler sched;
     sched.Spawn([&] {
       FailAllocation failure(failures);
-      xwaitresult result = Await(cases, xrtDeadlineAfter(20)).Wait;
+      xwaitresult result = Await(cases).Wait;
       failed = failure.happened();
-      EXPECT_EQ(result, failed ? XWAIT_ERROR : XWAIT_TIMEOUT);
+      EXPECT_EQ(result, failed ? XWAIT_ERROR : XWAIT_CANCELLED);
       EXPECT_EQ(xrtErrorKind(xrtGetError()), failed ? XERR_MEMORY : XERR_NONE);
     });
+    sched.Settle();
+    xrtCoSchedClose(sched);
     sched.Run();
   }
+  EXPECT_GE(failures, 4);
   EXPECT_EQ(channel_.waiters(), 0U);
 }
 
@@ -216,6 +227,16 @@ TEST_F(DescriptorCase, ItWorksWithNoDescriptorLeftForThePoller) {
   sched_.Spawn([&] { EXPECT_EQ(Await({receive_, readable_}).Index, 1U); });
   sched_.Spawn([&] { Put(pair_.far); });
   FewDescriptors none(0);
+  sched_.Run();
+}
+
+TEST_F(DescriptorCase, ThePollerLeavesADescriptorForTheAcceptThatFollows) {
+  sched_.Spawn([&] {
+    EXPECT_EQ(Await({readable_}).Index, 0U);
+    EXPECT_GE(Descriptor(dup(pair_.near)), 0);
+  });
+  sched_.Spawn([&] { Put(pair_.far); });
+  FewDescriptors two(2);
   sched_.Run();
 }
 

@@ -1,5 +1,6 @@
 #include "xrt/cosched/channel.h"
 
+#include "xrt/channel/value.h"
 #include "xrt/testing/channel.h"
 #include "xrt/testing/channel_cases.h"
 #include "xrt/testing/coroutine.h"
@@ -152,6 +153,31 @@ TEST_F(Await, EndlessHandOversStarveNeitherTimersNorOtherThreads) {
     xrtChannelRecv(foreign, &out);
   });
   sched_.Run();
+}
+
+TEST(Evict, ItServesAnAwaitAndGoesAheadOfASuspendedSender) {
+  for (int capacity : {1, 5}) {
+    Channel channel(capacity);
+    Scheduler sched;
+    void *latest = Item(1), *out = nullptr;
+    sched.Spawn([&] {
+      EXPECT_EQ(xrtChannelRecvAwait(channel, &out), XWAIT_OK);
+      channel.Fill();
+      EXPECT_EQ(xrtChannelSendAwait(channel, Item(2)), XWAIT_OK);
+    });
+    sched.Spawn([&] {
+      for (bool is_full : {false, true}) {
+        bool did_evict;
+        EXPECT_EQ(xrtChannelSendEvict(channel, &latest, nullptr, &did_evict), XCHANNEL_OK);
+        EXPECT_EQ(did_evict, is_full);
+        EXPECT_EQ(out, is_full ? latest : nullptr) << "it must not suspend";
+        xrtCoYield();
+      }
+      EXPECT_EQ(channel.Drain().back(), 1U);
+      EXPECT_EQ(channel.Drain(), Numbers{2});
+    });
+    sched.Run();
+  }
 }
 
 }  // namespace

@@ -13,6 +13,8 @@ extern "C" {
 
 // As xrtChannelSelectAwaitUntil(), except that the first ready case in the array wins: a case
 // commits only at an instant when none before it is ready. So a busy early case starves later ones.
+// For a case that is no channel's the promise is weaker: if it has been ready since the call began,
+// no later case is chosen.
 xchannelselectresult xrtChannelSelectPriorityAwait(const xchannelcase* cases, size_t count,
                                                    xdeadline deadline);
 

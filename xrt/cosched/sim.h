@@ -17,9 +17,11 @@ extern "C" {
 //  * While it runs, its thread's clock is virtual, xrtMonotonicNow() included. That starts at one
 //    second, and jumps to the next deadline when nothing is ready. So that busy coroutines starve
 //    no timer, it also gains a microsecond for each switch, in lumps, after 65,536 without a jump.
+//    A coroutine that never suspends sees it stand still, and so meets no deadline.
 //  * No other thread takes part. When nothing is ready and no timer is left, a call that would wait
 //    for ever fails with XERR_STATE, and xrtCoSchedDump() shows the deadlock. xrtCoSchedClose() and
-//    another run then let the coroutines unwind.
+//    another run then let the coroutines unwind, but for those in waits that ignore
+//    cancellation, such as xrtMutexLock().
 //  * Its coroutines may talk through pipes and loopback sockets, which takes no virtual time. A TCP
 //    socket that xrtCoFdWrite() writes to gets TCP_NODELAY. The kernel still works in real time: a
 //    deadlock with TCP waits in it takes up to 5 s to report, and where the kernel splits a

@@ -156,6 +156,17 @@ TEST_P(Sources, ASelectStandsInASemaphoresQueueUntilItEnds) {
   EXPECT_EQ(TakeAll(&semaphore_), 1U);
 }
 
+TEST_P(Sources, ACancelledWaiterThatHasYetToRunDoesNotHideASemaphoresPermit) {
+  Scheduler sched;
+  xrtSemaphoreRelease(&semaphore_, 1);
+  xcoro* large = sched.Spawn(
+      [&] { EXPECT_EQ(xrtSemaphoreAcquire(&semaphore_, 2, kNever, nullptr), XWAIT_CANCELLED); });
+  sched.Settle();
+  xrtCoCancel(large);
+  EXPECT_EQ(Select({permit_}, 0).Index, 0U);
+  sched.Run();
+}
+
 TEST_P(Sources, EachOfManyGetsOneNode) {
   std::vector<xsemaphore> semaphores(100);
   Cases cases;
@@ -237,7 +248,7 @@ TEST_P(Sources, EachIsAsLikelyAsAChannelThatIsAlwaysReadyUnlessOrderCounts) {
 }
 
 TEST_P(Sources, ByPriorityNoneThatIsReadyIsPassedOver) {
-  if (!GetParam().by_priority) return;
+  if (!GetParam().by_priority) GTEST_SKIP() << "this select is fair";
   xrtChannelClose(channel_);
   xrtCancelRequest(token_);
   xrtSemaphoreRelease(&semaphore_, 1);

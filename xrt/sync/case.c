@@ -46,7 +46,7 @@ static uint32_t version(xrt_operands operands) {
 static void enqueue(xrt_operands operands, xrt_node* node) {
   xrt_demand demand = lock_semaphore(operands);
   node->data = (void*)operands.argument;
-  demand.permits->version++;
+  permits_expect_waiter(&demand);
   xrt_wait_list_register(&demand.permits->waiters, node);
   xrt_permits_serve_and_unlock(&demand);
 }

@@ -13,8 +13,9 @@ extern "C" {
 #endif
 
 // A case that does what xrtSemaphoreAcquire() does. A select that waits stands in the semaphore's
-// queue like any waiter, and so holds back later ones. It stands there once, for the least count
-// that its cases ask. The select fails with XERR_ARGUMENT for a null or misaligned semaphore.
+// queue like any waiter, and so holds back later ones. It stands there once, for the case that
+// asks for the least, and so that one is chosen if a release ends the wait. The select fails with
+// XERR_ARGUMENT for a null or misaligned semaphore.
 xchannelcase xrtSemaphoreCaseAcquire(xsemaphore* semaphore, size_t count);
 
 #ifdef __cplusplus

@@ -5,8 +5,12 @@
 // xrt/wait/wait.h says: whoever gets a lock, say, need not wait for its unlocker's call to return.
 //
 // A call that waits blocks a thread and suspends a coroutine, and a lock may be held across a
-// suspension. Inside a token's callback, a call blocks the thread, coroutine or not. There and in a
-// post, wait for nothing that a coroutine of the same thread may hold or be waiting for.
+// suspension. Inside a token's callback, a call blocks the thread, coroutine or not.
+//
+// A scheduler's thread must not block on anything that its own coroutines use, even briefly: it may
+// be passed to one of them, which then cannot run. That goes for a callback, a post, and all code
+// between two steps of the scheduler. There, make a try, or spawn a coroutine for the work.
+// Likewise, a coroutine whose turn has come holds up the waiters behind it until it runs.
 //
 // There are two kinds of wait:
 //
@@ -18,8 +22,8 @@
 //    which never suspends. Those behind a waiter that gives up go on as if it had not been there.
 //
 // A call counts as a waiter once it has registered, which may follow a short spin; or a pause of up
-// to a millisecond, on a thread that has just released the same object to others. The other calls
-// never suspend. Every call fails with XERR_ARGUMENT for a null or misaligned object.
+// to a millisecond, on a thread whose last release was of the same object and found waiters. The
+// other calls never suspend. Every call fails with XERR_ARGUMENT for a null or misaligned object.
 
 #ifndef XRT_SYNC_SYNC_H_
 #define XRT_SYNC_SYNC_H_
@@ -40,7 +44,8 @@ typedef struct xmutex {
   uint64_t Storage[XRT_MUTEX_STORAGE_SIZE / sizeof(uint64_t)];
 } xmutex;
 
-// Waits until it has the mutex. A newcomer may take it ahead of a waiter, but no waiter starves.
+// Waits until it has the mutex. A newcomer may take it ahead of a waiter, but no waiter starves;
+// except that a coroutine that never suspends keeps the others of its scheduler from running.
 bool xrtMutexLock(xmutex* mutex);
 XRT_NODISCARD xwaitresult xrtMutexLockUntil(xmutex* mutex, xdeadline deadline, xcancel* token);
 

@@ -8,13 +8,6 @@
 namespace xrt_testing {
 namespace {
 
-struct Where {
-  const char* name;
-  std::unique_ptr<Context> (*make_context)();
-};
-
-void PrintTo(const Where& where, std::ostream* out) { *out << where.name; }
-
 class Sync : public SpellingTest<Where> {
  protected:
   // Starts `body`, and returns once it has joined the waiters of `object`.
@@ -37,10 +30,7 @@ class Sync : public SpellingTest<Where> {
   Token token_;
 };
 
-INSTANTIATE_TEST_SUITE_P(, Sync,
-                         testing::Values(Where{"Thread", Make<Context>},
-                                         Where{"Coroutine", Make<CoroutineContext>}),
-                         ByName());
+INSTANTIATE_TEST_SUITE_P(, Sync, testing::ValuesIn(kBothPlaces), ByName());
 
 // Two threads, and three coroutines on each of two more, run `body`.
 void InCrowd(const std::function<void()>& body) {
@@ -159,6 +149,32 @@ TEST(Mutex, AWokenCoroutineThatDoesNotRunLeavesLaterUnlocksToWakeTheRest) {
   visit();
   behind.Join();
   sched.Run();
+}
+
+// The other scheduler is not driven meanwhile. Neither wait is woken, since each is behind one
+// there.
+TEST(StalledScheduler, AWaitBehindACoroutineThatDoesNotRunMakesALastTryAtItsDeadline) {
+  Scheduler stalled, sched(xrtCoSchedCreateSim(1));
+  xmutex mutex = {};
+  xsemaphore semaphore = {};
+  xrtMutexLock(&mutex);
+  xrtSemaphoreRelease(&semaphore, 1);
+  stalled.Spawn([&] { EXPECT_TRUE(xrtMutexLock(&mutex) && xrtMutexUnlock(&mutex)); });
+  xcoro* large = stalled.Spawn(
+      [&] { EXPECT_EQ(xrtSemaphoreAcquire(&semaphore, 2, kNever, nullptr), XWAIT_CANCELLED); });
+  stalled.Settle();
+  sched.Spawn([&] {
+    EXPECT_EQ(xrtMutexLockUntil(&mutex, xrtDeadlineAfter(kHour), nullptr), XWAIT_OK);
+    xrtMutexUnlock(&mutex);
+  });
+  sched.Spawn([&] {
+    EXPECT_EQ(xrtSemaphoreAcquire(&semaphore, 1, xrtDeadlineAfter(kHour), nullptr), XWAIT_OK);
+  });
+  sched.Settle();
+  xrtMutexUnlock(&mutex);
+  xrtCoCancel(large);
+  sched.Run();
+  stalled.Run();
 }
 
 TEST_P(Sync, AMutexWaiterThatGivesUpLetsThoseBehindItProceed) {
@@ -337,12 +353,15 @@ TEST_P(Sync, AnAcquireThatGivesUpTakesNothingAndLetsThoseBehindItProceed) {
 TEST(Semaphore, ACancelledCoroutineThatHasYetToRunHoldsBackNoNewcomer) {
   Scheduler sched;
   xsemaphore semaphore = {};
-  xrtSemaphoreRelease(&semaphore, 1);
+  xrtSemaphoreRelease(&semaphore, 2);
   xcoro* large = sched.Spawn(
-      [&] { EXPECT_EQ(xrtSemaphoreAcquire(&semaphore, 2, kNever, nullptr), XWAIT_CANCELLED); });
+      [&] { EXPECT_EQ(xrtSemaphoreAcquire(&semaphore, 3, kNever, nullptr), XWAIT_CANCELLED); });
   sched.Settle();
+  Thread behind([&] { EXPECT_EQ(xrtSemaphoreAcquire(&semaphore, 1, kNever, nullptr), XWAIT_OK); });
+  AwaitWaiters(&semaphore, 2);
   xrtCoCancel(large);
   EXPECT_EQ(TakeAll(&semaphore), 1U);
+  behind.Join();
   sched.Run();
 }
 

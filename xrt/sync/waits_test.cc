@@ -153,7 +153,7 @@ TEST_P(Waits, TheGivenTokenEndsItAndBeatsTheDeadline) {
 }
 
 TEST_P(Waits, BeingReadyBeatsTheTokenAndTheDeadline) {
-  if (GetParam().until == WaitOnCond) return;  // A condition keeps no signal.
+  if (GetParam().until == WaitOnCond) GTEST_SKIP() << "a condition keeps no signal";
   xrtCancelRequest(token_);
   InBoth([&](Context& context) {
     Release();
@@ -231,6 +231,15 @@ TEST_P(Waits, AShieldHidesOnlyTheCoroutinesOwnToken) {
   sched.Run();
 }
 
+TEST_P(Waits, ACancellationStandsAlthoughAReleaseFollowsBeforeItRuns) {
+  Scheduler sched;
+  sched.Spawn([&] { EXPECT_EQ(Wait(kNever, token_), XWAIT_CANCELLED); });
+  sched.Settle();
+  xrtCancelRequest(token_);
+  Release();
+  sched.Run();
+}
+
 TEST_P(Waits, AGivenTokenThatWasNotCancelledInTimeEndsNoLaterWait) {
   Scheduler sched;
   xcoro* waiter = sched.Spawn([&] {
@@ -247,7 +256,7 @@ TEST_P(Waits, AGivenTokenThatWasNotCancelledInTimeEndsNoLaterWait) {
 }
 
 TEST_P(Waits, TheFormThatReturnsBoolIgnoresCancellation) {
-  if (!GetParam().plain) return;
+  if (!GetParam().plain) GTEST_SKIP() << "it has no such form";
   for (bool cancels_first : {true, false}) {
     Scheduler sched;
     xcoro* waiter = sched.Spawn([&] {

@@ -63,6 +63,17 @@ class CoroutineContext : public TokenContext {
   }
 };
 
+// The parameter of a SpellingTest of calls that have one spelling for threads and coroutines.
+struct Where {
+  const char* name;
+  std::unique_ptr<Context> (*make_context)();
+};
+
+inline void PrintTo(const Where& where, std::ostream* out) { *out << where.name; }
+
+inline const Where kBothPlaces[] = {{"Thread", Make<Context>},
+                                    {"Coroutine", Make<CoroutineContext>}};
+
 }  // namespace xrt_testing
 
 #endif  // XRT_TESTING_COROUTINE_H_

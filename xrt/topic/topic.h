@@ -35,14 +35,16 @@ bool xrtTopicDestroy(xtopic* topic);
 
 // A new channel that gets what is published from now on. It is as one from xrtChannelCreateSized(),
 // so select, batches and Await work on it, and the caller owns it. The topic does not: closing the
-// channel, or its last xrtChannelDestroy(), unsubscribes for good.
+// channel, or its last xrtChannelDestroy(), unsubscribes for good. To come back, also after a
+// disconnection, subscribe again: xrtChannelReset() does not.
 //
 // Returns NULL with XERR_ARGUMENT for capacity 0 or an unknown policy, XERR_RANGE or XERR_MEMORY as
 // for any channel, or XERR_CLOSED once the topic is closed.
 xchannel* xrtTopicSubscribe(xtopic* topic, size_t capacity, xtopicpolicy policy);
 
 // How many values `subscription` has lost by being full, also once the topic is gone. Whoever has
-// seen a gap or a disconnection finds it counted. 0 with XERR_ARGUMENT for any other channel.
+// seen a gap or a disconnection finds it counted. With XTOPIC_DISCONNECT it is 1 or 0, and so tells
+// a disconnection from the topic's close. 0 with XERR_ARGUMENT for any other channel.
 size_t xrtTopicMissed(xchannel* subscription);
 
 // Copies the item at `value` to every subscriber. All of them see the values in one order. It never

@@ -42,19 +42,9 @@ Numbers ReceiveAll(xchannel* channel) {
   return numbers;
 }
 
-struct Where {
-  const char* name;
-  std::unique_ptr<Context> (*make_context)();
-};
-
-void PrintTo(const Where& where, std::ostream* out) { *out << where.name; }
-
 using Topics = SpellingTest<Where>;
 
-INSTANTIATE_TEST_SUITE_P(, Topics,
-                         testing::Values(Where{"Thread", Make<Context>},
-                                         Where{"Coroutine", Make<CoroutineContext>}),
-                         ByName());
+INSTANTIATE_TEST_SUITE_P(, Topics, testing::ValuesIn(kBothPlaces), ByName());
 
 TEST_P(Topics, AFullSubscriberLosesItsOldestValueOrItsSubscription) {
   Run([] {

@@ -453,6 +453,15 @@ TEST_F(Explorer, AnEvictionIsOneStep) {
       Require(xrtChannelCount(channel) == capacity - evicted, "the count is wrong");
     });
   }
+  Exhaust("count", 4, [] {
+    xchannel* channel = xrtChannelCreateSized(0, kRing);
+    auto send = [=] { xrtChannelSendEvict(channel, nullptr, nullptr, nullptr); };
+    Quietly([&] {
+      for (size_t i = 0; i < kRing; i++) send();
+    });
+    Start(send);
+    Require(xrtChannelCount(channel) == kRing, "a count showed something else than full");
+  });
 }
 
 void Publish(xtopic* topic, uintptr_t value) { xrtTopicPublish(topic, &value); }

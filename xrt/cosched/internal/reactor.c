@@ -22,9 +22,12 @@ enum { MANY_ACCEPTS = 16 };        // See xrt_reactor_report_accept().
 
 typedef struct {
   xrt_fd_call* calls[2];  // By interest.
-  xrt_queue selects[2];   // The same. A node is there for as long as it relies on the poller.
   uint32_t closes;        // Tells a descriptor from a later one with the same number.
   unsigned armed;         // What the poller has been asked, and has not answered for good.
+
+  xrt_queue selects[2];  // By interest. A node is there for as long as it relies on the poller.
+  xrt_file_id file;      // What the descriptor was when a select last began or ended a wait.
+  uint32_t files;        // Goes up when that file is known to have gone, by any kind of close.
 } fd_entry;
 
 struct xrt_reactor {
@@ -70,16 +73,21 @@ static unsigned interests_of(const fd_entry* entry) {
   return interests;
 }
 
-// Has the selects look at their cases again.
-static void signal_selects(xrt_reactor* self, fd_entry* entry, unsigned ready) {
+static void signal_selects(xrt_reactor* self, fd_entry* entry, unsigned ready,
+                           xwaitresult outcome) {
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
     if (!(ready & 1U << each)) continue;
     for (xrt_node* node; (node = queue_first(&entry->selects[each]));) {
       queue_remove_first(&entry->selects[each], node);
       self->waits--;
-      if (waiter_claim(node->waiter, XWAIT_TIMEOUT)) waiter_wake(node->waiter);
+      if (node_claim(node, outcome)) waiter_wake(node->waiter);
     }
   }
+}
+
+static void close_selects(xrt_reactor* self, fd_entry* entry) {
+  entry->files++;
+  signal_selects(self, entry, XRT_READABLE | XRT_WRITABLE, XWAIT_CLOSED);
 }
 
 static void signal_calls(fd_entry* entry, unsigned ready, bool still_armed) {
@@ -137,7 +145,7 @@ static void update(xrt_reactor* self, int fd) {
     return;
   }
   signal_calls(entry, XRT_READABLE | XRT_WRITABLE, false);
-  signal_selects(self, entry, XRT_READABLE | XRT_WRITABLE);
+  signal_selects(self, entry, XRT_READABLE | XRT_WRITABLE, XWAIT_TIMEOUT);
   entry->armed = 0;
   if (!xrt_poller_disarm(self->poller, fd)) self->has_stale_events = true;
 }
@@ -155,7 +163,7 @@ static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
     fd_entry* entry = &self->entries[fd];
     if (!(entry->armed & XRT_EDGE_TRIGGERED)) entry->armed = 0;
     signal_calls(entry, events[i].ready, true);
-    signal_selects(self, entry, events[i].ready);
+    signal_selects(self, entry, events[i].ready, XWAIT_OK);
     update(self, fd);
   }
   return count >= 0 || fail_io(errno, "waiting for descriptors");
@@ -350,7 +358,15 @@ void xrt_reactor_finish(xrt_fd_call* call) {
   errno = saved;
 }
 
-// The selects. A node's count is the entry's `closes` when the watch began.
+// The selects. A node's count is the entry's `files` when the watch began.
+
+// A select that is cancelled polls once more, and must not reach the next file with the number.
+static void notice_plain_close(xrt_reactor* self, int fd) {
+  fd_entry* entry = &self->entries[fd];
+  xrt_file_id file = xrt_descriptor_file(fd);
+  if (!is_same_file(file, entry->file)) close_selects(self, entry);
+  entry->file = file;
+}
 
 static void leave_entry(xrt_reactor* self, fd_entry* entry, xrt_interest interest, xrt_node* node) {
   self->waits -= node->linked;
@@ -362,10 +378,12 @@ bool xrt_reactor_watch(int fd, xrt_interest interest, xrt_node* node, xdeadline*
   fd_entry* entry = self ? entry_of(self, fd) : NULL;
   if (!entry) return false;
   evict_stale_calls(self, fd);
-  node->count = entry->closes;
+  notice_plain_close(self, fd);
+  node->count = entry->files;
   queue_append(&entry->selects[interest], node);
   self->waits++;
-  int error = open_poller(self);
+  // It may be a listener, and then an accept comes next.
+  int error = interest == XRT_READ ? open_poller_beside(self, fd) : open_poller(self);
   if (error == 0) error = arm(self, fd);
   if (error == 0) return true;
 
@@ -381,9 +399,10 @@ bool xrt_reactor_unwatch(int fd, xrt_interest interest, xrt_node* node) {
   xrt_reactor* self = xrt_running_sched->reactor;
   fd_entry* entry = &self->entries[fd];
   leave_entry(self, entry, interest, node);
+  notice_plain_close(self, fd);
   update(self, fd);
   errno = saved;
-  return entry->closes != node->count;
+  return entry->files != node->count;
 }
 
 // The rest.
@@ -405,7 +424,7 @@ void xrt_reactors_close(int fd) {
       if (entry->calls[each]) xrt_wait_list_wake_all(&entry->calls[each]->readiness, XWAIT_CLOSED);
       entry->calls[each] = NULL;
     }
-    signal_selects(self, entry, XRT_READABLE | XRT_WRITABLE);
+    close_selects(self, entry);
     update(self, fd);
   }
 }

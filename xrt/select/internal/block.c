@@ -199,7 +199,8 @@ static bool watch_polled(blocked_select* self, xdeadline* deadline) {
     const xchannelcase* option = &self->set.cases[i];
     if (!case_is_polled(option)) continue;
     entry* each = polled_entry(self, self->polled_entries);
-    *each = (entry){.option = option, .node.waiter = self->waiter};
+    each->option = option;
+    each->node = (xrt_node){.waiter = self->waiter, .index = (uint16_t)(each - self->entries)};
     if (!case_source(option)->polling->watch(case_operands(option), &each->node, deadline)) {
       return false;
     }
@@ -208,15 +209,14 @@ static bool watch_polled(blocked_select* self, xdeadline* deadline) {
   return true;
 }
 
-// Returns the first case whose source has been closed, or else any with equal chance.
-static xrt_choice unwatch_polled(blocked_select* self) {
-  xrt_choice choice = XRT_NO_CHOICE;
-  uint32_t closed = 0;
+// A source that has been closed meanwhile must not be polled again, nor reported as ready. So its
+// case is chosen as closed, unless the wait has chosen another.
+static xrt_choice unwatch_polled(blocked_select* self, xrt_choice choice) {
   for (size_t i = 0; i < self->polled_entries; i++) {
     entry* each = polled_entry(self, i);
     const xchannelcase* option = each->option;
-    if (!case_source(option)->polling->unwatch(case_operands(option), &each->node)) continue;
-    if (++closed == 1 || (!self->policy->in_order && random_below(closed) == 0)) {
+    bool is_closed = case_source(option)->polling->unwatch(case_operands(option), &each->node);
+    if (is_closed && (!is_chosen(choice) || each == self->winner)) {
       choice = (xrt_choice){XWAIT_CLOSED, (uint32_t)(option - self->set.cases)};
     }
   }
@@ -226,8 +226,7 @@ static xrt_choice unwatch_polled(blocked_select* self) {
 static xrt_choice watch_and_wait(blocked_select* self, xrt_limit limit) {
   xrt_choice choice = {XWAIT_ERROR, 0};
   if (watch_polled(self, &limit.value)) choice = choose_or_wait(self, limit);
-  xrt_choice closed = unwatch_polled(self);
-  return is_chosen(closed) && !is_chosen(choice) ? closed : choice;
+  return unwatch_polled(self, choice);
 }
 
 // ---- The entries' memory.

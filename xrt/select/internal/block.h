@@ -11,7 +11,7 @@ xrt_choice xrt_select_block(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                             const xrt_policy* policy);
 
 // The same if some cases are sources. Their deadlines count only as far as `limit` includes them.
-// It may also end with none chosen because it is time to poll again.
+// It may also end with none chosen because a polled source cannot be watched.
 xrt_choice xrt_select_block_with_sources(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                          const xrt_policy* policy);
 

@@ -44,7 +44,8 @@ static bool any_source_looks_ready(xrt_cases set) {
 
 // The policy finds an instant at which no channel was ready. What must not happen is that a source
 // was ready just then. Each is seen not to be ready afterwards, and by its version has not stopped
-// being ready since before that instant. Going round again means that some source has been ready.
+// being ready since before that instant. It goes round again only if a source has become ready, or
+// another call has taken from one or begun to wait for it.
 static xrt_choice choose_exactly(xrt_cases set, const xrt_policy* policy) {
   for (;;) {
     uint32_t versions = sum_of_versions(set);
@@ -57,8 +58,8 @@ static xrt_choice choose_exactly(xrt_cases set, const xrt_policy* policy) {
 // ---- Adding the polled ones. They take nothing, so one that has been found ready can stand by
 // while the others are tried.
 
-// Polls them, and returns the first that is ready, or else any with equal chance. In that case
-// `*ready` says how many were.
+// Polls them. With `in_order` it stops at the first that is ready. Otherwise it draws one of those
+// that are, and counts them in `*ready`.
 static xrt_choice poll_cases(xrt_cases set, bool in_order, uint32_t* ready) {
   xrt_choice choice = XRT_NO_CHOICE;
   for (uint32_t i = 0; i < set.count && !(in_order && is_chosen(choice)); i++) {

@@ -1,4 +1,4 @@
-// What a select does otherwise when some of its cases are sources.
+// What a select does differently when some of its cases are sources.
 
 #ifndef XRT_SELECT_INTERNAL_SOURCES_H_
 #define XRT_SELECT_INTERNAL_SOURCES_H_

@@ -1,12 +1,12 @@
 // An unlock wakes the oldest waiter, which then competes with newcomers. So a thread that is
 // running keeps going, and does not wait for one that has yet to wake up. A waiter that loses goes
-// back to the front of the queue. Once it has waited too long it is *starving*, and the next unlock
-// *hands over*: it leaves the mutex held, for that waiter.
+// back to the front of the queue. If it has waited too long by then it is *starving*, and the next
+// unlock *hands over*: it leaves the mutex held, for that waiter.
 //
-// What must not happen is that a waiter sleeps on while the mutex is free. A call registers only
-// while the mutex is held, and sets XRT_MUTEX_HAS_WAITERS in the same update that sees that. And an
-// unlock that finds that bit frees the mutex only if a woken waiter is on its way. That one takes
-// the mutex, or finds another holder, and either way there is another unlock to come.
+// What must not happen is that the waiters all sleep on while the mutex is free. A call registers
+// only while the mutex is held, and sets XRT_MUTEX_HAS_WAITERS in the same update that sees that.
+// And an unlock that finds that bit frees the mutex only if a woken waiter is on its way. That one
+// takes the mutex, or finds another holder, and either way there is another unlock to come.
 //
 // While the one on its way is a thread, XRT_MUTEX_HAS_WOKEN saves the unlocks from waking more. A
 // coroutine does not get that bit, since its scheduler may be too busy to run it soon.
@@ -98,7 +98,8 @@ xwaitresult xrt_mutex_lock_contended(xrt_mutex* mutex, xrt_limit limit, xrt_call
     xrt_wait_request request = {
         .describe = describe, .subject = mutex, .data = &self, .goes_first = waits > 0};
     result = xrt_wait_list_wait(&mutex->waiters, &request, limit, caller);
-    if (result != XWAIT_OK || self.holds_mutex) return result;
+    // One that is out of time goes round for a last attempt, in case a woken coroutine is slow.
+    if (result == XWAIT_CANCELLED || self.holds_mutex) return result;
   }
 }
 

@@ -6,18 +6,23 @@
 // while: they spin, and if they have just served a waiter, they also nap until the queue should
 // have drained. They would have waited about that long in it anyway.
 
-// The last to which this thread has added permits for a waiter, or NULL. It is only compared.
+// What this thread last added permits to, if that had waiters; otherwise NULL. It is only compared.
 static _Thread_local const xrt_permits* last_served XRT_TLS_MODEL;
 
 #define NAP_PER_WAITER (20 * XRT_MICROSECOND)
 #define LONGEST_NAP XRT_MILLISECOND
 
+// With the lock held: what the oldest waiter asks for, if it can have that, or else 0.
+static size_t count_to_serve(const xrt_demand* demand) {
+  const xrt_node* node = xrt_wait_list_first(&demand->permits->waiters);
+  size_t count = node ? (uintptr_t)node->data : 0;
+  return count <= permits_available(demand) ? count : 0;
+}
+
 void xrt_permits_serve_and_unlock(const xrt_demand* demand) {
   xrt_wait_list* waiters = &demand->permits->waiters;
   xrt_wakes wakes = {0};
-  for (xrt_node* node; (node = xrt_wait_list_first(waiters));) {
-    size_t count = (uintptr_t)node->data;
-    if (count > permits_available(demand)) break;
+  for (size_t count; (count = count_to_serve(demand)) != 0;) {
     if (xrt_wait_list_claim_first(waiters, XWAIT_OK, &wakes)) permits_take(demand->permits, count);
   }
   xrt_wait_list_unlock_and_wake(waiters, wakes);
@@ -27,11 +32,11 @@ void xrt_permits_add_and_unlock(const xrt_demand* demand) {
   xrt_permits* permits = demand->permits;
   ASSERT_HELD(&permits->waiters.lock);
   store_relaxed(&permits->balance, load_relaxed(&permits->balance) + demand->count);
-  if (likely(queue_is_empty(&permits->waiters.queue))) {
-    lock_release(&permits->waiters.lock);
-  } else {
-    last_served = permits;
+  last_served = queue_is_empty(&permits->waiters.queue) ? NULL : permits;
+  if (last_served) {
     xrt_permits_serve_and_unlock(demand);
+  } else {
+    lock_release(&permits->waiters.lock);
   }
 }
 
@@ -39,7 +44,8 @@ void xrt_permits_add_and_unlock(const xrt_demand* demand) {
 static bool back_off(const xrt_demand* demand, uint32_t waiters, xrt_limit* limit,
                      xrt_caller caller, xrt_backoff* backoff) {
   while (xrt_keeps_spinning(caller, limit, backoff, &XRT_BACKOFF_FOR_HOLDER)) {
-    if (permits_suffice(demand)) return true;
+    bool has_queue = !queue_is_empty(&demand->permits->waiters.queue);
+    if (!has_queue && demand->count <= permits_available(demand)) return true;
   }
   if (last_served != demand->permits || caller_is_coroutine(caller) ||
       caller_stop_reason(caller, limit) != XWAIT_OK) {
@@ -52,38 +58,41 @@ static bool back_off(const xrt_demand* demand, uint32_t waiters, xrt_limit* limi
   return true;
 }
 
+// A wait that gives up goes round once more, to serve those behind it. If it is out of time, that
+// is also a last try. A cancellation stands, as it does on a channel.
 xwaitresult xrt_permits_acquire(const xrt_demand* demand, xrt_limit limit, xrt_caller caller,
                                 xrt_describe describe) {
-  xrt_permits* permits = demand->permits;
-  xrt_wait_list* waiters = &permits->waiters;
+  xrt_wait_list* waiters = &demand->permits->waiters;
   xrt_backoff backoff = {0};
+  xwaitresult result = XWAIT_OK;
+  // The demand's address stands for the place of the call, which is all that a guess needs.
   for (bool backs_off = caller_spins_for(caller, demand);;) {
     lock_acquire(&waiters->lock);
-    if (permits_try(demand)) {
+    if (result != XWAIT_CANCELLED && permits_try(demand)) {
       lock_release(&waiters->lock);
       return XWAIT_OK;
     }
-    const xrt_node* first = queue_first(&waiters->queue);
-    if (first && !waiter_is_armed(first->waiter)) {
-      xrt_permits_serve_and_unlock(demand);  // It has given up, and may not run for a while.
-    } else if (backs_off) {
+    if (count_to_serve(demand)) {
+      xrt_permits_serve_and_unlock(demand);
+      continue;
+    }
+    xwaitresult reason = caller_stop_reason(caller, &limit);
+    if (reason != XWAIT_OK) {
+      lock_release(&waiters->lock);
+      return reason;
+    }
+    if (backs_off) {
       uint32_t ahead = waiters->registered;
       lock_release(&waiters->lock);
       backs_off = back_off(demand, ahead, &limit, caller, &backoff);
-    } else {
-      break;
+      continue;
     }
+    permits_expect_waiter(demand);
+    xrt_wait_request request = {
+        .describe = describe, .subject = demand, .data = (void*)(uintptr_t)demand->count};
+    result = xrt_wait_list_wait(waiters, &request, limit, caller);
+    if (result == XWAIT_OK) return result;
   }
-
-  permits->version++;
-  xrt_wait_request request = {
-      .describe = describe, .subject = demand, .data = (void*)(uintptr_t)demand->count};
-  xwaitresult result = xrt_wait_list_wait(waiters, &request, limit, caller);
-  if (result != XWAIT_OK) {
-    lock_acquire(&waiters->lock);
-    xrt_permits_serve_and_unlock(demand);
-  }
-  return result;
 }
 
 void xrt_semaphore_describe(const void* subject, xrt_writer* out) {

@@ -2,9 +2,8 @@
 // read-write lock, with SIZE_MAX permits, of which a reader takes one and a writer all.
 //
 // The list's lock covers every change, and a node's data is the count that it asks for. Whenever
-// the lock is free, the oldest node asks for more than there is, or is lost and its owner has yet
-// to come for it. So those behind a waiter that has given up are served when it does, at the
-// latest.
+// the lock is free, the oldest node asks for more than there is, or else a waiter has given up and
+// has yet to come for its node. It serves those behind it when it does, unless a call has by then.
 
 #ifndef XRT_SYNC_INTERNAL_PERMITS_H_
 #define XRT_SYNC_INTERNAL_PERMITS_H_
@@ -29,17 +28,24 @@ XRT_INLINE size_t permits_available(const xrt_demand* demand) {
   return demand->initial + load_relaxed(&demand->permits->balance);
 }
 
-// Whether a newcomer may have them. Without the lock it is a hint.
+// With the lock held: whether a newcomer may have them. Lost nodes do not hold it back.
 XRT_INLINE bool permits_suffice(const xrt_demand* demand) {
-  return demand->count == 0 || (queue_is_empty(&demand->permits->waiters.queue) &&
-                                demand->count <= permits_available(demand));
+  xrt_wait_list* waiters = &demand->permits->waiters;
+  return demand->count == 0 ||
+         (demand->count <= permits_available(demand) &&
+          (likely(queue_is_empty(&waiters->queue)) || !xrt_wait_list_first(waiters)));
+}
+
+// With the lock held, before a node is registered, which will hold newcomers back.
+XRT_INLINE void permits_expect_waiter(const xrt_demand* demand) {
+  demand->permits->version += permits_available(demand) > 0;
 }
 
 // With the lock held.
 XRT_INLINE void permits_take(xrt_permits* permits, size_t count) {
   ASSERT_HELD(&permits->waiters.lock);
   store_relaxed(&permits->balance, load_relaxed(&permits->balance) - count);
-  permits->version++;
+  permits->version += count > 0;
 }
 
 // With the lock held: takes them, if a newcomer may.

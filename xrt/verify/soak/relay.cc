@@ -83,7 +83,8 @@ Hop ByEvent(xevent* event) {
 }
 
 // The taker selects on a case that `give` makes ready, and on some that never are.
-Hop ByCase(xchannelcase option, std::function<void()> give, std::function<void()> destroy) {
+Hop ByCase(xchannelcase option, const std::function<void()>& give,
+           const std::function<void()>& destroy) {
   return {[=](Party& giver) {
             giver.Begin("the readying of a case");
             give();

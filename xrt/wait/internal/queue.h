@@ -12,8 +12,10 @@ typedef struct xrt_node {
   struct xrt_node* next;
   struct xrt_node* previous;
   struct xrt_waiter* waiter;
-  void* data;      // For the winner: in a channel, the items on offer or the room for them.
-  uint32_t count;  // How many; the winner replaces it with how many it moved.
+  // These two mean what the queue's owner likes. In a channel they are the items on offer, or the
+  // room for them, and how many; the winner replaces that with how many it moved.
+  void* data;
+  uint32_t count;
   uint16_t index;  // Tells the waiter which of its nodes won.
   bool linked;
   bool may_have_siblings;  // Its waiter may have more nodes in the same object.
@@ -42,7 +44,6 @@ XRT_INLINE void queue_append(xrt_queue* queue, xrt_node* node) {
   }
 }
 
-// For a waiter that comes back to the place that it had.
 XRT_INLINE void queue_prepend(xrt_queue* queue, xrt_node* node) {
   xrt_node* first = queue_first(queue);
   node->next = first;

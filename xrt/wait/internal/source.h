@@ -22,11 +22,11 @@ typedef struct {
 // scheduler watches it meanwhile. No lock is held during these calls.
 typedef struct {
   xrt_try_result (*poll)(xrt_operands operands);
-  // Before the select's waiter is armed. Once the coroutine has parked, the source is to claim it
-  // with XWAIT_TIMEOUT whenever another poll is worth while. If it cannot promise that, it lowers
-  // `*deadline`. Returns false with the last error set.
+  // Before the select's waiter is armed. Once the coroutine has parked, the source is to claim the
+  // node when it is ready or closed; or with XWAIT_TIMEOUT, to have the select start again. If it
+  // cannot watch, it lowers `*deadline` to the next poll. Returns false with the last error set.
   bool (*watch)(xrt_operands operands, xrt_node* node, xdeadline* deadline);
-  // Undoes that. Returns whether the source was closed meanwhile, and so may not be polled again.
+  // Undoes that, also for the node that has won. Returns whether the source was closed meanwhile.
   bool (*unwatch)(xrt_operands operands, xrt_node* node);
 } xrt_polling;
 
@@ -35,7 +35,7 @@ typedef struct {
   bool (*check)(xrt_operands operands);
   // As an xrt_describe does.
   void (*describe)(xrt_operands operands, xrt_writer* out);
-  // Unless this is NULL, the rest are.
+  // For a polled source, which leaves all that follows NULL.
   const xrt_polling* polling;
 
   // These three may be called with channels locked. They may take a lock of the source's own, but

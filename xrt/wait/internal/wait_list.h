@@ -26,7 +26,7 @@ typedef struct {
   xrt_describe describe;  // For dumps. It may be NULL only for a thread.
   const void* subject;    // For that.
   void* data;             // Goes into the node, for the winner.
-  bool goes_first;        // It has been in the queue before, and gets its place back.
+  bool goes_first;        // It joins the front of the queue, having waited there before.
   // Called with `data` and no lock held, once the wait is registered; so not if it ends before.
   void (*on_registered)(void* data);
 } xrt_wait_request;
