@@ -22,8 +22,10 @@
 //    which never suspends. Those behind a waiter that gives up go on as if it had not been there.
 //
 // A call counts as a waiter once it has registered, which may follow a short spin; or a pause of up
-// to a millisecond, on a thread whose last release was of the same object and found waiters. The
-// other calls never suspend. Every call fails with XERR_ARGUMENT for a null or misaligned object.
+// to a millisecond, on a thread whose last release was of the same object and found waiters.
+//
+// Unlocks, signals, releases and counting never suspend. Every call fails with XERR_ARGUMENT for a
+// null or misaligned object.
 
 #ifndef XRT_SYNC_SYNC_H_
 #define XRT_SYNC_SYNC_H_

@@ -101,6 +101,21 @@ TEST_F(Explorer, AWaiterThatGivesUpLetsTheNextProceed) {
       Join();
     });
   }
+  Exhaust("the next frees it", 2, [] {
+    auto* semaphore = NewZeroed<xsemaphore>();
+    xcancel* token = xrtCancelCreate();
+    xrtSemaphoreRelease(semaphore, 1);
+    for (size_t count : {2, 1}) {
+      Start([=] {
+        xcancel* given = count == 2 ? token : nullptr;
+        if (xrtSemaphoreAcquire(semaphore, count, kNever, given) == XWAIT_OK)
+          xrt_verify_free(semaphore);
+      });
+      AwaitQuiet();
+    }
+    xrtCancelRequest(token);
+    Join();
+  });
   Exhaust("a large demand", 2, [] {
     auto* semaphore = NewZeroed<xsemaphore>();
     xrtSemaphoreRelease(semaphore, 1);

@@ -48,24 +48,25 @@ static bool take_or_mark(xrt_mutex* mutex, contender* self, uint32_t marks) {
 // Returns whether it has taken the mutex.
 //
 // A thread that locks again and again gets far more done while the mutex's cache line stays with
-// it. So once we have seen that between two looks, we give it a lead before the next.
+// it. So each time that we see that between two looks, we give it a lead before the next; and the
+// first time, even if the mutex is free just then.
 static bool spin(xrt_mutex* mutex, xrt_limit* limit, xrt_caller caller) {
-  enum { MANY_UNLOCKS = 3 };
+  enum { MOST_LEADS = 4 };
   if (!caller_spins_for(caller, mutex)) return false;
-  xrt_backoff backoff = {.skips_yielding = true};  // A sleeper costs the others less.
+  // It does not yield: with more threads than processors, a sleeper costs the others less.
+  xrt_backoff backoff = {.skips_yielding = true};
   uint32_t before = load_relaxed(&mutex->state);
-  while (xrt_keeps_spinning(caller, limit, &backoff, &XRT_BACKOFF_FOR_HOLDER)) {
+  for (int leads = 0; xrt_keeps_spinning(caller, limit, &backoff, &XRT_BACKOFF_FOR_HOLDER);) {
     uint32_t state = load_relaxed(&mutex->state);
     uint32_t unlocks = state / XRT_MUTEX_UNLOCK_UNIT - before / XRT_MUTEX_UNLOCK_UNIT;
     before = state;
     bool is_held = state & XRT_MUTEX_HELD;
-    bool is_busy = unlocks >= (is_held ? 1 : MANY_UNLOCKS);
-    if (is_busy && !backoff.lead) {
-      backoff.lead = XRT_SPIN_TIME;
-      backoff.spun = 0;  // The spinning starts again, with the lead.
-    } else if (!is_held && mutex_try(mutex)) {
-      return true;
-    }
+    bool was_locked_again = unlocks + is_held > 1;
+    if (!is_held && (leads > 0 || !was_locked_again) && mutex_try(mutex)) return true;
+    if (!was_locked_again) continue;
+    if (leads++ == MOST_LEADS) break;
+    backoff.lead = XRT_SPIN_TIME;
+    backoff.spun = 0;  // The spinning starts again, with the lead.
   }
   return false;
 }

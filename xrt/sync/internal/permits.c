@@ -74,6 +74,7 @@ xwaitresult xrt_permits_acquire(const xrt_demand* demand, xrt_limit limit, xrt_c
     }
     if (count_to_serve(demand)) {
       xrt_permits_serve_and_unlock(demand);
+      if (result != XWAIT_OK) return result;  // Those it has served may have freed the object.
       continue;
     }
     xwaitresult reason = caller_stop_reason(caller, &limit);
