@@ -125,9 +125,11 @@ TEST(Mutex, NobodyStarvesWhileASimulationsClockStandsStill) {
     sched.Spawn([&] {
       xdeadline start = xrtMonotonicNow();
       xrtMutexLock(&mutex);
-      for (served++; served < 5; xrtMutexLock(&mutex)) {
+      served++;
+      while (served < 5) {
         xrtCoYield();
         xrtMutexUnlock(&mutex);
+        xrtMutexLock(&mutex);
       }
       xrtMutexUnlock(&mutex);
       EXPECT_EQ(xrtMonotonicNow(), start);
