@@ -5,10 +5,9 @@
 #include "xrt/select/internal/cases.h"
 
 // A pointer may have only 32 bits, so each operand carries half of the deadline.
-enum { HALF = 32 };
-
 static xdeadline deadline_of(xrt_operands operands) {
-  return (xdeadline)((uint64_t)(uintptr_t)operands.object << HALF | operands.argument);
+  return (xdeadline)((uint64_t)(uintptr_t)operands.object << XRT_HALF_OF_64_BITS |
+                     operands.argument);
 }
 
 static bool has_passed(xrt_operands operands) {
@@ -28,5 +27,6 @@ xchannelcase xrtChannelCaseDeadline(xdeadline deadline) {
   static const xrt_source source = {
       .describe = describe, .looks_ready = has_passed, .deadline = deadline_of};
   uint64_t bits = (uint64_t)limit_until(deadline).value;
-  return source_case(&source, (xrt_operands){(void*)(uintptr_t)(bits >> HALF), (uint32_t)bits});
+  return source_case(
+      &source, (xrt_operands){(void*)(uintptr_t)(bits >> XRT_HALF_OF_64_BITS), (uint32_t)bits});
 }

@@ -112,6 +112,7 @@ XRT_INLINE void deliver(topic_subscription* self, const void* value, size_t size
   if (is_ring(channel) && ring_move_one(channel, &transfer, XRT_LIMIT_TRY, thread_caller(NULL))) {
     return;
   }
+  // The first one's address stays in this function, so that its size can fold away.
   xrt_transfer again = transfer_of(XRT_SEND, value, size, 1);
   deliver_locked(self, &again, wakes);
 }

@@ -130,18 +130,24 @@ static void evict_stale_calls(xrt_reactor* self, int fd) {
 
 static bool is_watched(const xrt_fd_call* call) { return call && call->state == XRT_CALL_WATCHED; }
 
+// Has the poller, which is open, watch for all that is in the entry. Returns 0 or an errno value.
+static int arm(xrt_reactor* self, int fd) {
+  fd_entry* entry = &self->entries[fd];
+  int error = xrt_poller_arm(self->poller, fd, interests_of(entry), (uintptr_t)fd);
+  if (error == 0) entry->armed = interests_of(entry);
+  return error;
+}
+
 // Brings the poller in line with the entry. Should that fail, its waits are ended, to meet the
 // failure themselves.
 static void update(xrt_reactor* self, int fd) {
   fd_entry* entry = &self->entries[fd];
   if (interests_of(entry) == entry->armed) return;
   evict_stale_calls(self, fd);
-  unsigned interests = interests_of(entry);
-  if (interests == 0) {
+  if (interests_of(entry) == 0) {
     // A call that is yet to run may have to ask the poller about its file, and updates after that.
     if (is_watched(entry->calls[XRT_READ]) || is_watched(entry->calls[XRT_WRITE])) return;
-  } else if (xrt_poller_arm(self->poller, fd, interests, (uintptr_t)fd) == 0) {
-    entry->armed = interests;
+  } else if (arm(self, fd) == 0) {
     return;
   }
   signal_calls(entry, XRT_READABLE | XRT_WRITABLE, false);
@@ -262,14 +268,6 @@ bool xrt_reactor_admit_write(int fd) {
 void xrt_reactor_report_error(int fd, int error) {
   xrt_fd_call* call = call_on(fd, XRT_WRITE);
   if (call && !call->socket_error) call->socket_error = error;
-}
-
-// Has the poller, which is open, watch for all that is in the entry. Returns 0 or an errno value.
-static int arm(xrt_reactor* self, int fd) {
-  fd_entry* entry = &self->entries[fd];
-  int error = xrt_poller_arm(self->poller, fd, interests_of(entry), (uintptr_t)fd);
-  if (error == 0) entry->armed = interests_of(entry);
-  return error;
 }
 
 // Has the poller watch for `call`, which is in its entry. Returns 0 or an errno value.

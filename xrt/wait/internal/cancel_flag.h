@@ -39,12 +39,17 @@ XRT_INLINE void cancel_flag_set(xrt_cancel_flag* flag, xrt_wakes* wakes) {
   }
 }
 
-// A wait may listen to flags besides the one in its waiter, with a node of its own on each: to a
-// coroutine's second token, or to one that is a case of its select. Call these with no lock held.
+// Call these three with no lock held.
 
-// Has the flag claim the node's waiter, which has been armed, with `outcome`: now, if it is set.
+// Queues the node of an armed waiter, or returns false because the flag is set.
+bool xrt_cancel_flag_enqueue(xrt_cancel_flag* flag, xrt_node* node);
+
+// A wait may listen to flags besides the one in its waiter, with a node of its own on each: to a
+// coroutine's second token, or to one that is a case of its select. This has the flag claim the
+// node's waiter, which has been armed, with `outcome`: now, if it is set.
 void xrt_cancel_flag_register(xrt_cancel_flag* flag, xrt_node* node, xwaitresult outcome);
-// Takes the node back, unless the flag has done that.
+
+// Takes a node back after either, unless the flag has done that.
 void xrt_cancel_flag_unregister(xrt_cancel_flag* flag, xrt_node* node);
 
 // Whether `flag` or an ancestor is set. Walks up the tree as far as it is pending.

@@ -26,9 +26,7 @@ XRT_COLD xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
   // A cancellation that has won has taken the node out.
   xrt_cancel_flag* cancel = waiter->cancel;
   if (cancel && waiter->outcome != XWAIT_CANCELLED) {
-    xrt_lock_acquire(&cancel->lock);
-    queue_leave(&cancel->waiters, &waiter->cancel_node);
-    xrt_lock_release(&cancel->lock);
+    xrt_cancel_flag_unregister(cancel, &waiter->cancel_node);
   }
   return (xwaitresult)waiter->outcome;
 }
