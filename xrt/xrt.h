@@ -29,6 +29,12 @@
 #include "xrt/select/value.h"
 #include "xrt/sync/case.h"
 #include "xrt/sync/sync.h"
+#include "xrt/task/case.h"
+#include "xrt/task/dump.h"
+#include "xrt/task/group.h"
+#include "xrt/task/offload.h"
+#include "xrt/task/pool.h"
+#include "xrt/task/task.h"
 #include "xrt/topic/topic.h"
 #include "xrt/wait/wait.h"
 

@@ -30,6 +30,12 @@ LAYERS = {
     "sync:sync": ("sync/sync.h", ["wait:wait", "cancel:cancel"]),
     "sync:case": ("sync/case.h", ["sync:sync", "select:case"]),
     "topic:topic": ("topic/topic.h", ["channel:value", "sync:sync"]),
+    "task:pool": ("task/pool.h", ["cosched:cosched"]),
+    "task:group": ("task/group.h", ["task:pool"]),
+    "task:offload": ("task/offload.h", ["cosched:cosched"]),
+    "task:task": ("task/task.h", ["task:group", "task:offload"]),
+    "task:case": ("task/case.h", ["task:group", "select:case"]),
+    "task:dump": ("task/dump.h", ["task:pool", "cosched:dump"]),
 }
 
 # An internal target counts as the layer that it is listed under. One that is not listed is
@@ -42,7 +48,14 @@ INTERNALS = {
         "platform/internal:thread",
         "wait/internal:internal",
     ],
-    "cancel:cancel": ["cancel/internal:internal"],
+    "cancel:cancel": [
+        "cancel/internal:internal",
+        "cancel/internal:token_thread",
+        "platform/internal:notifier",
+        "platform/internal:signals",
+        "platform/internal:thread_start",
+        "platform/internal:wakeup",
+    ],
     "event:event": ["event/internal:internal"],
     "channel:channel": ["channel/internal:internal"],
     "channel:value": ["channel/internal:items"],
@@ -55,7 +68,8 @@ INTERNALS = {
         "platform/internal:pages",
     ],
     "sync:sync": ["sync/internal:internal"],
-    "cosched:dump": ["cosched/internal:text"],
+    "cosched:dump": ["cosched/internal:dump"],
+    "task:pool": ["task/internal:internal", "platform/internal:processors"],
     "cosched:io": [
         "cosched/internal:reactor",
         "platform/internal:descriptor",

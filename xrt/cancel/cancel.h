@@ -8,6 +8,7 @@
 #include "xrt/wait/wait.h"
 
 #define XRT_FEATURE_CANCEL 1
+#define XRT_FEATURE_CANCEL_CAUSE 1  // Causes, deadlines and signals.
 
 #ifdef __cplusplus
 extern "C" {
@@ -45,12 +46,63 @@ bool xrtCancelRequest(xcancel* token);
 // is under way: then it looks at the tokens in between.
 bool xrtCancelRequested(const xcancel* token);
 
+// ---- Causes. A token's cause is that of whatever cancelled it first, be that a request on it or
+// on an ancestor. It never changes, and whoever sees the token cancelled sees it.
+
+#ifdef __cplusplus
+#define XRT_CAUSE_(number) reinterpret_cast<void*>(static_cast<intptr_t>(number))
+#else
+#define XRT_CAUSE_(number) ((void*)(intptr_t)(number))
+#endif
+
+// The library's own causes. They point to nothing.
+#define XRT_CAUSE_DEADLINE XRT_CAUSE_(-0x2001)
+#define XRT_CAUSE_SIGNAL XRT_CAUSE_(-0x2002)
+#define XRT_CAUSE_FAILURE XRT_CAUSE_(-0x2003)  // A task of its group has failed.
+
+// As xrtCancelRequest(), but true only if this very call cancelled the token, and so gave it
+// `cause`. That is borrowed: what it points to must outlive the token and its descendants.
+bool xrtCancelRequestCause(xcancel* token, void* cause);
+
+// The cause; NULL after a plain request, for a token that is not cancelled, and for NULL.
+void* xrtCancelCause(const xcancel* token);
+
+// ---- Deadlines and signals. One thread of the library's cancels all these tokens, and so runs
+// their callbacks, which therefore must not wait at all. It blocks signals, starts with the first
+// such token, and ends within seconds of the last. If it cannot start, these return NULL with
+// XERR_IO.
+//
+// The child of a fork starts its own for the tokens that it makes. Those that it inherits can be
+// used and released, but neither a deadline nor a signal cancels them there.
+
+// As xrtCancelChild(), but also cancelled at `deadline`, with XRT_CAUSE_DEADLINE: never early, and
+// whether or not anybody waits. If that has passed, it is cancelled already. Releasing the token
+// takes its timer away. One that is made inside a simulation follows that one's clock.
+xcancel* xrtCancelChildUntil(xcancel* parent, xdeadline deadline);
+
+// The earliest of the token's own deadline and its ancestors'; XRT_DEADLINE_NEVER for none and
+// NULL.
+xdeadline xrtCancelDeadline(const xcancel* token);
+
+// As xrtCancelChild(), but also cancelled by any of `count` signals, with XRT_CAUSE_SIGNAL. A
+// signal cancels all the tokens that list it and gets its earlier handler back, so a second Ctrl-C
+// kills. Releasing the last of them puts that back too. Some thread has to leave the signal
+// unblocked.
+//
+// An empty list, or a signal that cannot be caught, is XERR_ARGUMENT; over 128 are XERR_RANGE.
+xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count);
+
+// The signal that is the token's cause, or 0.
+int xrtCancelSignal(const xcancel* token);
+
+// ---- Callbacks.
+
 // Has `proc(data)` called at most once, with no lock held: by the thread that cancels `token`, or
 // before this returns if it is cancelled already. The watch keeps the token alive until
 // xrtCancelUnwatch(). Returns NULL with XERR_ARGUMENT (no token or no callback) or XERR_MEMORY.
 //
-// A callback may run inside the coroutine that cancels. Only an Await call suspends that: the calls
-// of xrt/sync/sync.h block the thread, as if there were no coroutine.
+// A callback may run inside the coroutine that cancels. Only an Await call suspends that: any other
+// call blocks the thread, as if there were no coroutine, even on a cooperative scheduler.
 xcancelwatch* xrtCancelWatch(xcancel* token, xcancelproc proc, void* data);
 
 // Whether the callback has started; false for NULL.

@@ -18,6 +18,35 @@ void xrtCancelDestroy(xcancel* token) { xrt_token_unref(token); }
 
 bool xrtCancelRequested(const xcancel* token) { return token && cancel_flag_is_set(&token->flag); }
 
+static bool check_token(const xcancel* token) {
+  return token || fail(XERR_ARGUMENT, "the token is null");
+}
+
 bool xrtCancelRequest(xcancel* token) {
-  return token ? xrt_token_request(token) : fail(XERR_ARGUMENT, "the token is null");
+  return check_token(token) && xrt_token_request(token, NULL).is_first;
+}
+
+bool xrtCancelRequestCause(xcancel* token, void* cause) {
+  return check_token(token) && xrt_token_request(token, cause).is_cause;
+}
+
+static void* cause_of(const xcancel* token) {
+  return xrtCancelRequested(token) ? xrt_cause_of((xcancel*)token) : NULL;
+}
+
+// The signal that `cause` stands for, or 0.
+static int signal_in(const void* cause) {
+  uintptr_t number = (uintptr_t)cause - (uintptr_t)xrt_causes;
+  return number < XRT_SIGNAL_NUMBERS ? (int)number : 0;
+}
+
+void* xrtCancelCause(const xcancel* token) {
+  void* cause = cause_of(token);
+  return signal_in(cause) ? XRT_CAUSE_SIGNAL : cause;
+}
+
+int xrtCancelSignal(const xcancel* token) { return signal_in(cause_of(token)); }
+
+xdeadline xrtCancelDeadline(const xcancel* token) {
+  return token ? token->deadline : XRT_DEADLINE_NEVER;
 }

@@ -19,9 +19,11 @@ size_t xrtChannelItemSize(xchannel* channel) {
 
 xwaitresult xrtChannelSendValue(xchannel* channel, const void* value, xdeadline deadline,
                                 xcancel* token) {
-  return xrt_channel_move_value(channel, XRT_SEND, value, deadline, thread_with(token));
+  return xrt_channel_move_value(channel, XRT_SEND, value, deadline,
+                                blocking_caller_with(token, deadline));
 }
 
 xwaitresult xrtChannelRecvValue(xchannel* channel, void* out, xdeadline deadline, xcancel* token) {
-  return xrt_channel_move_value(channel, XRT_RECV, out, deadline, thread_with(token));
+  return xrt_channel_move_value(channel, XRT_RECV, out, deadline,
+                                blocking_caller_with(token, deadline));
 }

@@ -6,7 +6,7 @@
 static xwaitresult await_many(xchannel* channel, xrt_direction direction, const void* items,
                               size_t count, size_t* done, xdeadline deadline) {
   if (done) *done = 0;
-  if (!check_in_coroutine()) return XWAIT_ERROR;
+  if (!begin_await(limit_until(deadline))) return XWAIT_ERROR;
   return xrt_channel_move_many(channel, direction, items, count, done, deadline,
                                coroutine_caller());
 }

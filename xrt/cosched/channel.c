@@ -29,7 +29,7 @@ static XRT_NOINLINE xwaitresult wake_stranger(xrt_waiter* served) {
 }
 
 XRT_INLINE xwaitresult wake_served(xrt_waiter* served) {
-  return likely(served->is_coroutine && wake_if_local(served)) ? XWAIT_OK : wake_stranger(served);
+  return likely(served->is_embedded && wake_if_local(served)) ? XWAIT_OK : wake_stranger(served);
 }
 
 // These two are entered with the channel locked and not ready.
@@ -69,9 +69,16 @@ static XRT_NOINLINE xwaitresult between_runs(xrt_channel* channel, void* operand
                                        after_ring_step_1);
 }
 
+static XRT_NOINLINE xwaitresult yield_and_await(xchannel* storage, void* operand, xrt_limit limit,
+                                                xrt_direction direction) {
+  yield_if_due(limit);
+  return xrt_check_and_move_pointer(storage, operand, limit, coroutine_caller(), direction);
+}
+
 XRT_INLINE xwaitresult await_pointer(xchannel* storage, void* operand, xrt_limit limit,
                                      xrt_direction direction) {
   if (unlikely(!xrt_self.coroutine)) return xrt_fail_outside_coroutine();
+  if (unlikely(is_yield_due())) return yield_and_await(storage, operand, limit, direction);
   xrt_caller caller = coroutine_caller();
   if (unlikely(!is_plainly_valid_call(storage, operand, direction))) {
     return xrt_check_and_move_pointer(storage, operand, limit, caller, direction);

@@ -2,18 +2,11 @@
 
 #include "xrt/cosched/internal/sched.h"
 
-static bool check_args(const xcoroargs* args) {
-  if (args->Reserved[0] || args->Reserved[1] || args->Reserved[2]) {
-    return fail(XERR_ARGUMENT, "the reserved fields of xcoroargs must be zero");
-  }
-  return args->StackSize <= XRT_STACK_MAX || fail(XERR_RANGE, "a stack is at most 1 GiB");
-}
-
 XRT_INLINE xcoro* spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
                         bool detached) {
   static const xcoroargs defaults;
   if (!check_owner(sched) || !(proc || fail(XERR_ARGUMENT, "the coroutine's function is null")) ||
-      (args && !check_args(args))) {
+      (args && !check_coroutine_args(args))) {
     return NULL;
   }
   return xrt_coroutine_spawn(sched, proc, data, args ? args : &defaults, detached);

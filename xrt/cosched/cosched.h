@@ -1,12 +1,12 @@
 // Stackful coroutines and the scheduler that runs them, first in, first out.
 //
 // A scheduler and its coroutines belong to the thread that created it: from another thread, calls
-// not marked "any thread" fail with XERR_STATE. For several cores, give each a scheduler and join
-// them by channels and posts. A null scheduler, coroutine or function is XERR_ARGUMENT.
+// not marked "any thread" fail with XERR_STATE. For several cores there are pools, in
+// xrt/task/pool.h. A null scheduler, coroutine or function is XERR_ARGUMENT.
 //
 // Coroutines share their thread's thread-locals, so errno does not survive a suspension. Each keeps
 // its own last error, floating-point control state and C++ exceptions in flight. A blocking call
-// blocks the whole thread, also when a coroutine makes it.
+// blocks the whole thread, also when a coroutine makes it, unless the scheduler is cooperative.
 //
 // Each coroutine has a cancellation token, and every suspension answers to it with XWAIT_CANCELLED,
 // in the order of checks of xrt/wait/wait.h. A cancelled coroutine still runs to its end. Calls
@@ -19,6 +19,7 @@
 #include "xrt/wait/wait.h"
 
 #define XRT_FEATURE_COROUTINE_SCHEDULER 1
+#define XRT_FEATURE_COROUTINE_COOPERATIVE 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -50,7 +51,7 @@ typedef struct {
 xcosched* xrtCoSchedCreate(void);
 
 // Frees the scheduler and the handles of its finished coroutines. Fails with XERR_STATE while it is
-// running or has a coroutine or a post left. NULL is fine.
+// running or has a coroutine, a post or a group left. NULL is fine.
 bool xrtCoSchedDestroy(xcosched* sched);
 
 // The scheduler that runs the calling coroutine or post, or NULL.
@@ -59,9 +60,23 @@ xcosched* xrtCoSchedCurrent(void);
 // How many coroutines have been spawned and have not returned.
 size_t xrtCoSchedAlive(const xcosched* sched);
 
+// Makes the scheduler *cooperative*, or ends that; it starts out as not. In a cooperative one:
+//
+//  * The calls of channels, selects and events that would block the thread suspend only the
+//    coroutine, so a forgotten Await stalls no other. Their results are still a thread's: they
+//    answer to the token that they are given, and not to the coroutine's. To stop when cancelled,
+//    use Await.
+//  * After at most 256 calls that were ready, the next that could wait yields, with its result
+//    unchanged, so a flood starves nobody. Tries, closes, requests and unlocks never suspend.
+//  * So any call that can wait may switch coroutines, even when it is ready: hold no native lock
+//    across it, and rely on no thread-local.
+//
+// A pool's schedulers always are, and turning that off is XERR_STATE.
+bool xrtCoSchedSetCooperative(xcosched* sched, bool on);
+
 // The next five drive the scheduler. They fail with XERR_STATE inside a coroutine or a post.
 
-// Runs until no coroutine and no post is left. The thread sleeps while nothing is ready.
+// Runs until no coroutine, task or post is left. The thread sleeps while nothing is ready.
 bool xrtCoSchedRun(xcosched* sched);
 
 // As xrtCoSchedRun(), but also waits for more work, until the scheduler is closed.
@@ -80,8 +95,8 @@ xwaitresult xrtCoSchedPollUntil(xcosched* sched, xdeadline deadline);
 // order of posting. Fails with XERR_AGAIN while 1,024 are pending, and XERR_CLOSED after a close.
 bool xrtCoSchedPost(xcosched* sched, xcoschedpostproc proc, void* data);
 
-// Any thread. Cancels every coroutine and refuses further spawns and posts. Accepted posts still
-// run.
+// Any thread. Cancels every coroutine and group, and refuses further spawns, tasks and posts.
+// Accepted tasks and posts still run. XERR_STATE for a pool's scheduler.
 bool xrtCoSchedClose(xcosched* sched);
 
 // Queues a new coroutine. Its handle lives until xrtCoDestroy(). Returns NULL with XERR_ARGUMENT,

@@ -108,6 +108,8 @@ static xwaitresult attempt_until_over(xrt_io* io, xrt_attempt (*attempt)(xrt_io*
 static xwaitresult perform(xrt_io* io, xrt_attempt (*attempt)(xrt_io*), const char* name) {
   xwaitresult result = attempt_until_over(io, attempt, name);
   xrt_reactor_finish(&io->call);
+  // Not first, or the descriptor could be closed meanwhile and its number be another's.
+  if (result != XWAIT_ERROR) yield_if_due(limit_until(io->call.deadline));
   return result;
 }
 

@@ -6,7 +6,7 @@
 
 xchannelselectresult xrtChannelSelectPriorityAwait(const xchannelcase* cases, size_t count,
                                                    xdeadline deadline) {
-  if (!check_in_coroutine()) return XRT_SELECT_FAILED;
+  if (!begin_await(limit_until(deadline))) return XRT_SELECT_FAILED;
   return xrt_select((xrt_cases){cases, count}, limit_until(deadline), coroutine_waiter(),
                     &xrt_ordered);
 }

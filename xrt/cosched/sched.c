@@ -7,8 +7,11 @@
 xcosched* xrtCoSchedCreate(void) {
   xcosched* sched = xrt_alloc(sizeof *sched, "out of memory for a scheduler");
   if (!sched) return NULL;
-  *sched =
-      (xcosched){.owner = xrt_thread_id(), .full_budget = 1, .waves.sweep_at = XRT_DEADLINE_NEVER};
+  *sched = (xcosched){.owner = xrt_thread_id(),
+                      .full_budget = 1,
+                      .waves.sweep_at = XRT_DEADLINE_NEVER,
+                      .retry_at = XRT_DEADLINE_NEVER,
+                      .starter.sched = sched};
   cxx_watch_search(&sched->cxx);
   return sched;
 }
@@ -22,10 +25,13 @@ bool xrtCoSchedDestroy(xcosched* sched) {
   if (sched->alive || has_posts || xrt_running_sched == sched) {
     return fail(XERR_STATE, "the scheduler is running, or has a coroutine or a post left");
   }
+  if (xrt_mailbox_has_groups(sched)) return fail(XERR_STATE, "the scheduler has a group left");
   xrt_mailbox_wait_for_notifiers(sched);
+  if (sched->worker) sched->worker_ops->destroy(sched->worker);
+  xrt_deadlines_clear(&sched->simulation.deadlines);
   xrt_sched_trim(sched, 0);
   for (xrt_link* link; (link = sched->mailbox.records.first);) {
-    xrt_coroutine_free(container_of(link, xcoro, link));
+    xrt_coroutine_free(container_of(link, xcoro, member.link));
   }
   xrt_arena_leave(&sched->arena);
   if (sched->reactor) sched->reactor_ops->destroy(sched->reactor);
@@ -67,6 +73,18 @@ bool xrtCoSchedPost(xcosched* sched, xcoschedpostproc proc, void* data) {
 
 bool xrtCoSchedClose(xcosched* sched) {
   if (!sched) return fail(XERR_ARGUMENT, "the scheduler is null");
-  xrt_mailbox_close(sched);
+  if (sched->idle_in_pool) return fail(XERR_STATE, "the scheduler is a pool's: close the pool");
+  xrt_closing closing = {0};
+  xrt_mailbox_close(sched, &closing);
+  xrt_closing_finish(closing);
+  return true;
+}
+
+bool xrtCoSchedSetCooperative(xcosched* sched, bool on) {
+  if (!check_owner(sched)) return false;
+  if (sched->idle_in_pool && !on)
+    return fail(XERR_STATE, "a pool's scheduler is always cooperative");
+  sched->is_cooperative = on;
+  if (sched == xrt_running_sched) xrt_self.cooperate = on ? xrt_cooperate : NULL;
   return true;
 }

@@ -5,7 +5,7 @@
 
 XRT_INLINE xchannelselectresult await_select(const xchannelcase* cases, size_t count,
                                              xrt_limit limit) {
-  if (!check_in_coroutine()) return XRT_SELECT_FAILED;
+  if (!begin_await(limit)) return XRT_SELECT_FAILED;
   return xrt_select((xrt_cases){cases, count}, limit, coroutine_waiter(), &xrt_fair);
 }
 

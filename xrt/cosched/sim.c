@@ -4,13 +4,36 @@
 
 enum { CANDIDATES = 64, BUSY_SWITCHES = 65536 };
 
+// The earlier of `until` and the next deadline of a token.
+static xdeadline next_stop(const xrt_virtual_clock* clock, xdeadline until) {
+  lock_acquire(&clock->deadlines->lock);
+  xdeadline earliest = deadlines_earliest(clock->deadlines);
+  lock_release(&clock->deadlines->lock);
+  return earliest < until ? earliest : until;
+}
+
+static bool advance(xrt_virtual_clock* clock, xdeadline until) {
+  xdeadline stop = next_stop(clock, until);
+  if (stop == XRT_DEADLINE_NEVER) return false;
+  if (stop > clock->now) clock->now = stop;
+  return xrt_deadlines_cancel_next(clock->deadlines, stop);
+}
+
+// Cancels all the tokens whose deadline is not after `until`, each at its own time.
+static void advance_fully(xrt_virtual_clock* clock, xdeadline until) {
+  while (advance(clock, until)) {
+  }
+}
+
 // Moves one of the first ready coroutines to the front. The bound keeps a switch O(1).
 static void reorder(xcosched* sched) {
   xrt_simulation* simulation = &sched->simulation;
   if (++simulation->busy_switches == BUSY_SWITCHES) {
     simulation->busy_switches = 0;
-    if (simulation->clock < XRT_DEADLINE_NEVER - XRT_SECOND)
-      simulation->clock += BUSY_SWITCHES * XRT_MICROSECOND;
+    xdeadline now = simulation->clock.now;
+    if (now < XRT_DEADLINE_NEVER - XRT_SECOND) {
+      advance_fully(&simulation->clock, now + BUSY_SWITCHES * XRT_MICROSECOND);
+    }
   }
   xrt_run_queue* ready = &sched->ready;
   xcoro *before = NULL, *chosen = NULL;
@@ -44,6 +67,7 @@ static int64_t time_for_tcp(const xrt_simulated_tcp* tcp, bool is_last_chance) {
 // Lets the network settle, which takes no virtual time, and only then moves the clock on.
 static bool idle(xcosched* sched, xdeadline deadline) {
   xrt_simulation* simulation = &sched->simulation;
+  deadline = next_stop(&simulation->clock, deadline);
   int64_t allowance = time_for_tcp(&simulation->tcp, deadline == XRT_DEADLINE_NEVER);
   for (xdeadline end = xrt_clock_now() + allowance; allowance && xrt_clock_now() < end;) {
     if (!sched->reactor_ops->is_busy(sched->reactor)) break;
@@ -54,7 +78,7 @@ static bool idle(xcosched* sched, xdeadline deadline) {
   if (deadline == XRT_DEADLINE_NEVER) {
     return fail(XERR_STATE, "deadlock: nothing in the simulation is ready, and no timer is left");
   }
-  if (deadline > simulation->clock) simulation->clock = deadline;
+  advance_fully(&simulation->clock, deadline);
   simulation->busy_switches = 0;
   return true;
 }
@@ -62,8 +86,9 @@ static bool idle(xcosched* sched, xdeadline deadline) {
 xcosched* xrtCoSchedCreateSim(uint64_t seed) {
   xcosched* sched = xrtCoSchedCreate();
   uint64_t random = seed ^ UINT64_C(0x5851f42d4c957f2d);  // A state of 0 would mean unseeded.
-  if (sched)
-    sched->simulation = (xrt_simulation){
-        .reorder = reorder, .idle = idle, .clock = XRT_SECOND, .random = random ? random : 1};
+  if (!sched) return NULL;
+  xrt_virtual_clock clock = {XRT_SECOND, advance, &sched->simulation.deadlines};
+  sched->simulation = (xrt_simulation){
+      .reorder = reorder, .idle = idle, .clock = clock, .random = random ? random : 1};
   return sched;
 }

@@ -13,8 +13,7 @@ bool xrtCoShield(bool on) {
 xwaitresult xrtCoYield(void) {
   if (!check_in_coroutine()) return XWAIT_ERROR;
   xcoro* self = running();
-  run_queue_push(&self->sched->ready, self);
-  suspend(self);
+  go_to_back_of_queue(self);
   return cancel_flag_is_set(self->base.waiter.cancel) ? XWAIT_CANCELLED : XWAIT_OK;
 }
 
@@ -48,7 +47,7 @@ bool xrtCoWake(xcoro* coroutine) {
 }
 
 static xwaitresult take_permit(xrt_limit limit) {
-  if (!check_in_coroutine() || !limit_check(limit)) return XWAIT_ERROR;
+  if (!begin_await(limit) || !limit_check(limit)) return XWAIT_ERROR;
   xcoro* self = running();
   xrt_wait_list* parked = &self->permit.parked;
   lock_acquire(&parked->lock);
@@ -98,7 +97,10 @@ static xwaitresult join(xcoro* target, xrt_limit limit) {
   if (target->sched != self->sched) {
     return fail_wait(XERR_STATE, "the coroutine to join belongs to another scheduler");
   }
-  if (target->phase == XRT_FINISHED) return XWAIT_OK;
+  if (target->phase == XRT_FINISHED) {
+    yield_if_due(limit);  // Only now, since a detached target's handle may die meanwhile.
+    return XWAIT_OK;
+  }
   if (closes_cycle(self, target)) return fail_wait(XERR_STATE, "the join would wait for itself");
   // A join that is cancelled comes back to the list, perhaps after the target's handle has died.
   token_ref(&target->token);

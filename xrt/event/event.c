@@ -71,10 +71,12 @@ bool xrtEventReset(xevent* event) {
 }
 
 static xwaitresult wait_on(xevent* event, xrt_limit limit) {
+  xrt_caller caller = blocking_caller(NULL, limit);
   xrt_event* self = limit_check(limit) ? enter(event) : NULL;
   if (!self) return XWAIT_ERROR;
   if (!event_take(self)) {
-    return xrt_wait_list_wait(&self->waiters, &(xrt_wait_request){0}, limit, thread_caller(NULL));
+    xrt_wait_request request = {.describe = describe_event, .subject = self};
+    return xrt_wait_list_wait(&self->waiters, &request, limit, caller);
   }
   lock_release(&self->waiters.lock);
   return XWAIT_OK;

@@ -13,7 +13,7 @@ static xrt_event* lock_event(xrt_operands operands) {
 static bool check(xrt_operands operands) { return check_event(operands.object); }
 
 static void describe(xrt_operands operands, xrt_writer* out) {
-  out->print(out, "wait for event %p", operands.object);
+  describe_event(operands.object, out);
 }
 
 static bool is_set(xrt_operands operands) {

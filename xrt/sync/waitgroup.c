@@ -49,6 +49,7 @@ static void describe(const void* subject, xrt_writer* out) {
 }
 
 static xwaitresult wait_for_zero(xwaitgroup* group, xrt_limit limit, xrt_caller caller) {
+  yield_if_due(limit);
   xrt_waitgroup* self = enter(group);
   if (!self) return XWAIT_ERROR;
   if (load_relaxed(&self->count) > 0) {

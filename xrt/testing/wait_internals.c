@@ -54,7 +54,10 @@ void test_backoff_end_sleep(int64_t since, uint16_t ahead) {
 
 void test_backoff_report_wake(void) { xrt_backoff_report_wake(); }
 
-void test_set_virtual_clock(xdeadline* clock) { xrt_self.virtual_clock = clock; }
+void test_use_virtual_clock(bool on) {
+  static xrt_virtual_clock clock = {.now = 1};
+  xrt_self.virtual_clock = on ? &clock : NULL;
+}
 
 struct test_list {
   xrt_wait_list list;

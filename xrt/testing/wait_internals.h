@@ -50,7 +50,7 @@ int64_t test_backoff_begin_sleep(void);
 void test_backoff_end_sleep(int64_t since, uint16_t ahead);
 void test_backoff_report_wake(void);
 // Gives the thread a virtual clock, or with NULL takes it away.
-void test_set_virtual_clock(xdeadline* clock);
+void test_use_virtual_clock(bool on);
 
 // ---- wait_list.h
 

@@ -21,13 +21,7 @@ static xcancel* next_child(const walk* self, xcancel* token, xrt_link* link) {
   ASSERT_HELD(&token->flag.lock);
   for (; link && !token->swept; link = link->next) {
     xcancel* child = container_of(link, xcancel, sibling);
-    // Relaxed: the lock keeps its memory alive, and has published it.
-    size_t count = load_relaxed(&child->references);
-    while (count &&
-           !atomic_compare_exchange_weak_explicit(&child->references, &count, count + 1,
-                                                  memory_order_relaxed, memory_order_relaxed)) {
-    }
-    if (count) return child;
+    if (token_try_ref(child)) return child;
   }
   if (self->sets) token->swept = true;
   return NULL;
@@ -81,10 +75,11 @@ static void walk_tree(walk* self, xcancel* root) {
   }
 }
 
-bool xrt_token_request(xcancel* token) {
+xrt_request_result xrt_token_request(xcancel* token, void* cause) {
   token_ref(token);  // Whoever sees the cancellation may drop what was the last reference.
+  xrt_request_result result = {.is_cause = xrt_cause_offer(token, cause)};
   // Relaxed: this only picks one request as the first.
-  bool first = !atomic_exchange_explicit(&token->requested, true, memory_order_relaxed);
+  result.is_first = !atomic_exchange_explicit(&token->requested, true, memory_order_relaxed);
   walk marking = {.sets = false}, setting = {.sets = true};
   walk_tree(&marking, token);
   walk_tree(&setting, token);
@@ -95,5 +90,5 @@ bool xrt_token_request(xcancel* token) {
     due = next;
   }
   xrt_token_unref(token);
-  return first;
+  return result;
 }

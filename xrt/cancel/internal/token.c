@@ -1,9 +1,14 @@
 #include "xrt/cancel/internal/token.h"
 
+static void set_parent(xcancel* token, xcancel* parent) {
+  token->flag.parent = parent ? &token_ref(parent)->flag : NULL;
+  token->deadline = parent ? parent->deadline : XRT_DEADLINE_NEVER;
+}
+
 // The accesses to the states are relaxed: the parent's changes only under its lock, and nobody else
 // can reach the new token before that is released.
 void xrt_token_adopt(xcancel* parent, xcancel* token) {
-  token->flag.parent = &token_ref(parent)->flag;
+  set_parent(token, parent);
   lock_acquire(&parent->flag.lock);
   uint8_t state =
       cancel_flag_is_set(&parent->flag) ? XRT_FLAG_SET : load_relaxed(&parent->flag.state);
@@ -17,6 +22,30 @@ void xrt_token_adopt(xcancel* parent, xcancel* token) {
     list_prepend(&parent->children, &token->sibling);
   }
   lock_release(&parent->flag.lock);
+}
+
+bool xrt_token_try_adopt(xcancel* parent, xcancel* token) {
+  lock_acquire(&parent->flag.lock);
+  bool is_clear = load_relaxed(&parent->flag.state) == XRT_FLAG_CLEAR;
+  if (is_clear) {
+    set_parent(token, parent);
+    list_append(&parent->children, &token->sibling);
+  }
+  lock_release(&parent->flag.lock);
+  return is_clear;
+}
+
+// A request on an ancestor takes its reference under the parent's lock.
+bool xrt_token_try_disown(xcancel* token) {
+  xcancel* parent = token_parent(token);
+  lock_acquire(&parent->flag.lock);
+  bool is_free = token_is_as_good_as_new(token);
+  if (is_free) list_remove(&parent->children, &token->sibling);
+  lock_release(&parent->flag.lock);
+  if (!is_free) return false;
+  set_parent(token, NULL);
+  xrt_token_unref(parent);
+  return true;
 }
 
 void xrt_token_unref(xcancel* token) {

@@ -39,6 +39,7 @@ XRT_NOINLINE xwaitresult xrt_check_and_move_pointer(xchannel* storage, void* ope
       !(xrt_check_pointer_output(operand) && xrt_check_apart(storage, operand, sizeof operand))) {
     return XWAIT_ERROR;
   }
+  if (!caller_is_coroutine(caller)) caller = blocking_caller(caller_cancel(caller), limit);
   return go_on_unlocked(channel_in(storage), operand, limit, caller, direction);
 }
 
@@ -59,7 +60,8 @@ XRT_NOINLINE xwaitresult xrt_move_pointer_between_runs(xrt_channel* channel, voi
 // Threads mostly find their peers in a slot, so those in the queue get no short cut here.
 XRT_INLINE xwaitresult move_pointer(xchannel* storage, void* operand, xrt_limit limit,
                                     xrt_caller caller, xrt_direction direction) {
-  if (unlikely(!is_plainly_valid_call(storage, operand, direction))) {
+  if ((unlikely(xrt_self.cooperate) && !limit_is_try(limit)) ||
+      unlikely(!is_plainly_valid_call(storage, operand, direction))) {
     return xrt_check_and_move_pointer(storage, operand, limit, caller, direction);
   }
   xrt_channel* channel = channel_in(storage);

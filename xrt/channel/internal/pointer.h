@@ -19,7 +19,7 @@
 #include "xrt/channel/internal/check.h"
 #include "xrt/channel/internal/flavour.h"
 
-// The whole call, with every check.
+// The whole call, with every check. It is here that a thread's call may become a coroutine's.
 xwaitresult xrt_check_and_move_pointer(xchannel* storage, void* operand, xrt_limit limit,
                                        xrt_caller caller, xrt_direction direction);
 

@@ -13,4 +13,10 @@ XRT_INLINE bool check_in_coroutine(void) {
   return xrt_self.coroutine != NULL;
 }
 
+// The same for one that may be ready, and then has to yield now and then.
+XRT_INLINE bool begin_await(xrt_limit limit) {
+  yield_if_due(limit);
+  return check_in_coroutine();
+}
+
 #endif  // XRT_COSCHED_INTERNAL_AWAIT_H_

@@ -4,34 +4,29 @@
 
 _Static_assert(offsetof(xcoro, token) == 0, "the token's last reference frees the record");
 
-// A spawn that reuses a record reads this without the lock. If it misses a close, that close has
-// cancelled the record, and the spawn counts as the earlier of the two.
-static bool check_open(const xcosched* sched) {
-  return !load_relaxed(&sched->mailbox.closed) || fail(XERR_CLOSED, "the scheduler is closed");
-}
-
 static void free_record(void* record) { xrt_arena_free(((xcoro*)record)->chunk, record); }
 
-static XRT_NOINLINE xcoro* new_record(xcosched* sched, xcancel* parent) {
+static XRT_NOINLINE xcoro* new_record(xcosched* sched, xcancel* parent, bool is_task) {
   if (!sched->spares) waves_note_shortage(&sched->waves, XRT_RECORDS, is_simulated(sched));
   xrt_arena_chunk* chunk;
   xcoro* record =
       xrt_arena_alloc(&sched->arena, sizeof *record, sched->record_count >= XRT_MANY_RECORDS,
                       &chunk, "out of memory for a coroutine");
   if (!record) return NULL;
-  *record = (xcoro){.sched = sched, .chunk = chunk};
+  *record = (xcoro){.sched = sched, .chunk = chunk, .member.token = &record->token};
   xrt_waiter* waiter = &record->base.waiter;
   *waiter = (xrt_waiter){.state = XRT_CLAIMED,
-                         .is_coroutine = true,
+                         .is_embedded = true,
                          .parker = &xrt_coroutine_parker,
-                         .cancel_node.waiter = waiter};
+                         .cancel_node.waiter = waiter,
+                         .coroutine = &record->base};
   token_init(&record->token, free_record);
   queue_append(&record->token.flag.waiters, &waiter->cancel_node);
   if (parent) xrt_token_adopt(parent, &record->token);
 
   lock_acquire(&sched->mailbox.lock);
-  bool open = check_open(sched);
-  if (open) list_append(&sched->mailbox.records, &record->link);
+  bool open = is_task || check_sched_open(sched);
+  if (open) list_append(&sched->mailbox.records, &record->member.link);
   lock_release(&sched->mailbox.lock);
   sched->record_count += open;
   if (open) return record;
@@ -43,7 +38,7 @@ void xrt_coroutine_free(xcoro* coroutine) {
   xrt_mailbox* mailbox = &coroutine->sched->mailbox;
   coroutine->sched->record_count--;
   lock_acquire(&mailbox->lock);
-  list_remove(&mailbox->records, &coroutine->link);
+  list_remove(&mailbox->records, &coroutine->member.link);
   lock_release(&mailbox->lock);
   xrt_token_unref(&coroutine->token);
 }
@@ -56,12 +51,7 @@ XRT_INLINE bool has_room_for(xcosched* sched, const xcoro* record) {
 
 XRT_INLINE void release_record(xcoro* record) {
   xcosched* sched = record->sched;
-  const xcancel* token = &record->token;
-  // What must not happen is that a cancelled token is reused. A request holds a reference until it
-  // has set the flag, so once we have acquired a count of 1, we see the flag of any that has begun.
-  bool is_reusable = !token_parent(token) && load_acquire(&token->references) == 1 &&
-                     !cancel_flag_is_set(&token->flag);
-  if (!is_reusable || !has_room_for(sched, record)) {
+  if (!has_room_for(sched, record) || !token_try_disown(&record->token)) {
     xrt_coroutine_free(record);
     return;
   }
@@ -104,6 +94,17 @@ XRT_INLINE void take_over_stack(xcosched* sched, xcoro* next, xrt_stack* stack) 
   xrt_self.coroutine = &next->base;
 }
 
+// It is the starter's turn, and a coroutine has just ended. If the next needs more than the caches
+// have, that is left to the loop, by when this stack is free for it. So it is if a context would
+// take its floating-point controls from this one.
+static xcoro* start_task(xcosched* sched, const xrt_stack_pool* pool) {
+  if (sched->spares && pool->spare && sched->starter.controls != XRT_NO_FLOAT_CONTROLS) {
+    return sched->worker_ops->start(sched->worker);
+  }
+  run_queue_push_front(&sched->ready, &sched->starter);
+  return NULL;
+}
+
 // The outermost function on a stack, which serves one coroutine after another while it can.
 static void coroutine_main(void) {
   xcoro* next = running();
@@ -115,6 +116,7 @@ static void coroutine_main(void) {
     run(sched, next);
     unmap_surplus(sched, pool);
     next = successor(sched);
+    if (unlikely(next == &sched->starter)) next = start_task(sched, pool);
     if (!next || next->stack || next->pool != pool) break;
     take_over_stack(sched, next, stack);
   }
@@ -131,12 +133,17 @@ static void coroutine_main(void) {
   switch_to(sched, &sched->finished, next, true);
 }
 
-void xrt_coroutine_start(xcoro* coroutine) {
+bool xrt_coroutine_start(xcoro* coroutine) {
   xcosched* sched = coroutine->sched;
+  if (coroutine == &sched->starter) {
+    run_queue_push_front(&sched->ready, coroutine);
+    return false;
+  }
   xrt_stack_pool* pool = coroutine->pool;
   if (!pool->warm) waves_note_shortage(&sched->waves, XRT_STACK_MEMORY, is_simulated(sched));
   xrt_stack* stack = coroutine->stack = xrt_stack_take(&sched->stacks, pool);
   fiber_create(&coroutine->fiber, stack->base, stack->size, coroutine_main, coroutine->controls);
+  return true;
 }
 
 // ---- Spawning.
@@ -152,21 +159,24 @@ static XRT_NOINLINE xrt_stack_pool* add_spare_stack(xcosched* sched, size_t size
   return xrt_stacks_add_spare(&sched->stacks, size);
 }
 
-xcoro* xrt_coroutine_spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
-                           bool detached) {
-  if (!check_open(sched)) return NULL;
+XRT_INLINE xcoro* take_record(xcosched* sched, xcancel* parent, bool is_task) {
+  bool reuses = sched->spares && (!parent || xrt_token_try_adopt(parent, &sched->spares->token));
+  return reuses ? take_spare_record(sched) : new_record(sched, parent, is_task);
+}
+
+// Everything but its floating-point controls, and its place in the run queue.
+XRT_INLINE xcoro* make_coroutine(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
+                                 bool is_task) {
   if (sched->alive == sched->timers.capacity && !xrt_timers_grow(&sched->timers)) {
     return refuse_spawn(sched);
   }
   size_t size = args->StackSize ? args->StackSize : XRT_STACK_DEFAULT;
   xrt_stack_pool* pool = stacks_find_spare(&sched->stacks, size);
   if (unlikely(!pool) && !(pool = add_spare_stack(sched, size))) return refuse_spawn(sched);
-  xcoro* self =
-      sched->spares && !args->Cancel ? take_spare_record(sched) : new_record(sched, args->Cancel);
+  xcoro* self = take_record(sched, args->Cancel, is_task);
   if (!self) return refuse_spawn(sched);
   stack_reserve(&sched->stacks, pool);
   self->phase = XRT_ALIVE;
-  self->detached = detached;
   self->proc = proc;
   self->value = data;
   self->stack = NULL;
@@ -177,10 +187,24 @@ xcoro* xrt_coroutine_spawn(xcosched* sched, xcoroproc proc, void* data, const xc
   self->base.error.kind = XERR_NONE;
   self->base.waiter.cancel = &self->token.flag;
   self->base.waiter.is_woken_remotely = false;
+  sched->alive++;
+  return self;
+}
+
+xcoro* xrt_coroutine_for_task(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args) {
+  xcoro* self = make_coroutine(sched, proc, data, args, true);
+  if (self) self->detached = true;
+  return self;
+}
+
+xcoro* xrt_coroutine_spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,
+                           bool detached) {
+  xcoro* self = check_sched_open(sched) ? make_coroutine(sched, proc, data, args, false) : NULL;
+  if (!self) return NULL;
+  self->detached = detached;
   if (cxx_watch_count_spawn(&sched->cxx, (uintptr_t)proc)) sched->budget = 1;  // To the loop first.
   self->controls = xrt_float_controls_get();
   if (unlikely(self->controls == XRT_NO_FLOAT_CONTROLS)) xrt_coroutine_start(self);
-  sched->alive++;
   make_ready(self);
   return self;
 }

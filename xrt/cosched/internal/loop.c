@@ -51,6 +51,7 @@ static bool wake_those_due(xcosched* sched) {
   if (!polls && next_deadline(sched) == XRT_DEADLINE_NEVER) return true;
   xdeadline now = read_clock(sched);
   if (sched->waves.sweep_at <= now) xrt_sched_sweep(sched);
+  if (sched->retry_at <= now) sched->worker_ops->retry(sched->worker);
   if (polls && (!sched->ready.first || now - sched->polled_at > CHECK_INTERVAL ||
                 timers_earliest(&sched->timers) <= now)) {
     sched->polled_at = now;
@@ -59,29 +60,28 @@ static bool wake_those_due(xcosched* sched) {
   while (timers_earliest(&sched->timers) <= now) {
     xcoro* sleeper = container_of(sched->timers.heap[0].timer, xcoro, timer);
     xrt_timer_stop(&sched->timers, &sleeper->timer);
-    if (waiter_claim(&sleeper->base.waiter, XWAIT_TIMEOUT)) run_queue_push(&sched->ready, sleeper);
+    if (waiter_claim(waiter_of(sleeper), XWAIT_TIMEOUT)) run_queue_push(&sched->ready, sleeper);
+  }
+  return true;
+}
+
+bool xrt_sched_spin(xcosched* sched, xdeadline deadline) {
+  if (awaits_descriptors(sched)) return true;
+  for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_WAKE);) {
+    if (has_mail(sched) || (backoff.since && limit_passed(&(xrt_limit){deadline}))) return false;
   }
   return true;
 }
 
 static void sleep_on_mailbox(xcosched* sched, xdeadline deadline) {
-  xrt_backoff backoff = {0};
-  while (xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_WAKE)) {
-    if (has_mail(sched) || (backoff.since && limit_passed(&(xrt_limit){deadline}))) return;
-  }
   if (!change_signal(sched, XRT_SIGNAL_NONE, XRT_SIGNAL_SLEEPING)) return;
   int64_t since = xrt_backoff_begin_sleep();
   xrt_futex_wait(&sched->mailbox.signal, XRT_SIGNAL_SLEEPING, deadline);
-  xrt_backoff_end_sleep(&backoff, since);
+  xrt_backoff_end_sleep(&(xrt_backoff){0}, since);
   change_signal(sched, XRT_SIGNAL_SLEEPING, XRT_SIGNAL_NONE);
 }
 
-// Waits for mail, a descriptor, a timer or `deadline`. May return early.
-static bool idle(xcosched* sched, xdeadline deadline) {
-  if (sched->alive == 0) xrt_sched_trim_empty(sched, true);
-  xdeadline timer = next_deadline(sched);
-  if (timer < deadline) deadline = timer;
-  if (is_simulated(sched)) return sched->simulation.idle(sched, deadline);
+bool xrt_sched_sleep(xcosched* sched, xdeadline deadline) {
   if (!awaits_descriptors(sched)) {
     sleep_on_mailbox(sched, deadline);
   } else if (change_signal(sched, XRT_SIGNAL_NONE, XRT_SIGNAL_POLLING)) {
@@ -91,6 +91,16 @@ static bool idle(xcosched* sched, xdeadline deadline) {
     return polled;
   }
   return true;
+}
+
+// Waits for mail, a descriptor, a timer or `deadline`. May return early.
+static bool idle(xcosched* sched, xdeadline deadline) {
+  if (sched->alive == 0) xrt_sched_trim_empty(sched, true);
+  xdeadline timer = next_deadline(sched);
+  if (timer < deadline) deadline = timer;
+  if (is_simulated(sched)) return sched->simulation.idle(sched, deadline);
+  if (sched->idle_in_pool) return sched->idle_in_pool(sched->worker, deadline);
+  return !xrt_sched_spin(sched, deadline) || xrt_sched_sleep(sched, deadline);
 }
 
 // Looks for a C++ runtime, if one may have come since the last look. Whatever exceptions are in
@@ -105,27 +115,31 @@ static void look_for_cxx_runtime(xcosched* sched, xrt_fiber* last) {
   }
 }
 
-// Runs the next coroutine, and with `onward` those that it hands over to.
-static void dispatch(xcosched* sched, bool onward) {
+// Runs the next coroutine, and with `onward` those that it hands over to. Returns whether there was
+// one: the starter may have none to give.
+static bool dispatch(xcosched* sched, bool onward) {
   if (is_simulated(sched)) sched->simulation.reorder(sched);
   sched->hands_over = onward && !is_simulated(sched);
   sched->budget = sched->hands_over ? sched->full_budget : 1;
   look_for_cxx_runtime(sched, &sched->loop);
-  switch_to(sched, &sched->loop, run_queue_pop(&sched->ready), false);
+  xcoro* next = run_queue_pop(&sched->ready);
+  if (next == &sched->starter && !(next = sched->worker_ops->start(sched->worker))) return false;
+  switch_to(sched, &sched->loop, next, false);
   look_for_cxx_runtime(sched, sched->returned);
   if (sched->stack_to_discard) {
     xrt_stack_discard(&sched->stacks, sched->stack_to_discard, XRT_STACK_CACHE);
     sched->stack_to_discard = NULL;
   }
+  return true;
 }
 
-// Whether no coroutine and no post is left, and none is to be waited for.
+// Whether no coroutine, task or post is left, and none is to be waited for.
 static bool is_finished(xcosched* sched, xrt_drive_mode mode) {
-  if (sched->alive) return false;
+  if (sched->alive || (sched->worker && sched->worker_ops->has_tasks(sched->worker))) return false;
   xrt_mailbox* mailbox = &sched->mailbox;
   lock_acquire(&mailbox->lock);
-  bool finished =
-      mailbox->post_count == 0 && (!mode.until_closed || load_relaxed(&mailbox->closed));
+  bool finished = mailbox->post_count == 0 && !mailbox->is_kept &&
+                  (!mode.until_closed || load_relaxed(&mailbox->closed));
   lock_release(&mailbox->lock);
   return finished;
 }
@@ -135,12 +149,9 @@ static xwaitresult loop(xcosched* sched, xrt_drive_mode mode, xrt_limit limit) {
     bool late = limit_passed(&limit);  // First, so that work that came in time is still seen.
     bool ran = has_mail(sched) && xrt_mailbox_collect(sched);
     if (!wake_those_due(sched)) return XWAIT_ERROR;
-    if (sched->ready.first) {
-      dispatch(sched, !mode.one_step);
-      ran = true;
-    }
+    if (sched->ready.first) ran |= dispatch(sched, !mode.one_step);
     if (ran && mode.one_step) return XWAIT_OK;
-    if (ran) continue;
+    if (ran || sched->ready.first) continue;
     if (is_finished(sched, mode)) return XWAIT_CLOSED;
     if (late) return XWAIT_TIMEOUT;
     if (!has_mail(sched) && !idle(sched, limit.value)) return XWAIT_ERROR;
@@ -157,6 +168,8 @@ xwaitresult xrt_sched_drive(xcosched* sched, xrt_drive_mode mode, xrt_limit limi
   if (!check_owner(sched) || !limit_check(limit)) return XWAIT_ERROR;
   if (xrt_running_sched) return fail_wait(XERR_STATE, "this thread is already running a scheduler");
   xrt_running_sched = sched;
+  xrt_self.cooperate = sched->is_cooperative ? xrt_cooperate : NULL;
+  xrt_self.calls_until_yield = XRT_CALLS_PER_YIELD;
   sanitizer_adopt(&sched->loop.sanitizer);
   if (is_simulated(sched)) {
     xrt_self.virtual_clock = &sched->simulation.clock;
@@ -171,6 +184,7 @@ xwaitresult xrt_sched_drive(xcosched* sched, xrt_drive_mode mode, xrt_limit limi
   if (sched->reactor) sched->reactor_ops->leave(sched->reactor);
   if (is_simulated(sched)) swap_randomness(sched);
   xrt_self.virtual_clock = NULL;
+  xrt_self.cooperate = NULL;
   xrt_running_sched = NULL;
   return result;
 }

@@ -26,12 +26,11 @@ static void signal_and_release(xcosched* sched) {
     xrt_backoff_report_wake();
     xrt_lock_release_and_wake(&mailbox->lock, &mailbox->signal);
   } else if (before == XRT_SIGNAL_POLLING) {
-    // Notifying is I/O, so it comes after the unlock, which also publishes the count.
-    add_relaxed(&mailbox->notifiers, 1);
+    // Notifying is I/O, so it comes after the unlock.
+    mailbox_enter(sched);
     lock_release(&mailbox->lock);
     sched->reactor_ops->notify(sched->reactor);
-    // Our last touch, which the wait below acquires.
-    atomic_fetch_sub_explicit(&mailbox->notifiers, 1, memory_order_release);
+    mailbox_leave(sched);
   } else {
     lock_release(&mailbox->lock);
   }
@@ -90,26 +89,86 @@ bool xrt_mailbox_post(xcosched* sched, xrt_post post) {
   return true;
 }
 
-void xrt_mailbox_close(xcosched* sched) {
+void xrt_mailbox_poke(xcosched* sched) {
+  lock_acquire(&sched->mailbox.lock);
+  signal_and_release(sched);
+}
+
+void xrt_mailbox_dismiss(xcosched* sched) {
+  lock_acquire(&sched->mailbox.lock);
+  sched->mailbox.is_kept = false;
+  signal_and_release(sched);
+}
+
+bool xrt_mailbox_is_empty(xcosched* sched) {
+  if (!has_mail(sched)) return true;
   xrt_mailbox* mailbox = &sched->mailbox;
-  xcoro* to_cancel = NULL;
+  lock_acquire(&mailbox->lock);
+  bool is_empty = !mailbox->woken.first && mailbox->post_count == 0;
+  if (is_empty) store_relaxed(&mailbox->signal, XRT_SIGNAL_NONE);
+  lock_release(&mailbox->lock);
+  return is_empty;
+}
+
+// ---- Closing.
+
+// Puts the members in front of `*chain`, with a reference to each token.
+static void collect(const xrt_list* members, xrt_member** chain) {
+  for (xrt_link* link = members->last; link; link = link->previous) {
+    xrt_member* member = container_of(link, xrt_member, link);
+    token_ref(member->token);
+    member->next_to_cancel = *chain;
+    *chain = member;
+  }
+}
+
+void xrt_mailbox_close(xcosched* sched, xrt_closing* closing) {
+  xrt_mailbox* mailbox = &sched->mailbox;
   lock_acquire(&mailbox->lock);
   if (!load_relaxed(&mailbox->closed)) {
+    collect(&mailbox->groups, &closing->groups);
     // Spare records are cancelled too, which covers a spawn that has just found it open.
-    for (xrt_link* link = mailbox->records.last; link; link = link->previous) {
-      xcoro* record = container_of(link, xcoro, link);
-      token_ref(&record->token);
-      record->next_to_cancel = to_cancel;
-      to_cancel = record;
-    }
+    collect(&mailbox->records, &closing->records);
     store_relaxed(&mailbox->closed, true);
   }
   signal_and_release(sched);
-  // The scheduler may be gone from here on. A request touches it only to wake a live coroutine.
-  while (to_cancel) {
-    xcoro* record = to_cancel;
-    to_cancel = record->next_to_cancel;
-    xrt_token_request(&record->token);
-    xrt_token_unref(&record->token);
+}
+
+// The scheduler may be gone by now. A request touches it only to wake a live coroutine.
+static void cancel_all(xrt_member* chain) {
+  while (chain) {
+    xcancel* token = chain->token;
+    chain = chain->next_to_cancel;
+    xrt_token_request(token, NULL);
+    xrt_token_unref(token);
   }
+}
+
+// The groups go first, or one whose tasks all end at once could report that nothing was amiss.
+void xrt_closing_finish(xrt_closing closing) {
+  cancel_all(closing.groups);
+  cancel_all(closing.records);
+}
+
+// ---- Groups.
+
+bool xrt_mailbox_add_group(xcosched* sched, xrt_member* group) {
+  lock_acquire(&sched->mailbox.lock);
+  list_append(&sched->mailbox.groups, &group->link);
+  bool is_open = !load_relaxed(&sched->mailbox.closed);
+  lock_release(&sched->mailbox.lock);
+  return is_open;
+}
+
+void xrt_mailbox_remove_group(xcosched* sched, xrt_member* group) {
+  lock_acquire(&sched->mailbox.lock);
+  list_remove(&sched->mailbox.groups, &group->link);
+  lock_release(&sched->mailbox.lock);
+}
+
+bool xrt_mailbox_has_groups(xcosched* sched) {
+  lock_acquire(&sched->mailbox.lock);
+  bool has_any = sched->mailbox.groups.first;
+  lock_release(&sched->mailbox.lock);
+  return has_any;
 }

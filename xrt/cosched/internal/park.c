@@ -2,17 +2,30 @@
 // lock publishes what the winner wrote.
 
 #include "xrt/cosched/internal/sched.h"
+#include "xrt/wait/internal/sequence.h"
 
 enum { SPINS_PER_TURN = 128 };
 
+// A waiter on the stack is claimed in the embedded one's stead, and that one parks the coroutine.
+static XRT_NOINLINE xwaitresult park_stack_waiter(xrt_waiter* waiter, xdeadline deadline) {
+  xcoro* self = running();
+  self->base.waiter.subject = waiter->subject;  // For caller_spins_for().
+  store_relaxed(&self->stack_waiter, waiter);
+  coroutine_park(&self->base.waiter, deadline);
+  store_relaxed(&self->stack_waiter, NULL);
+  return stack_waiter_finish(waiter);
+}
+
 static xwaitresult park(xrt_waiter* waiter, xdeadline deadline) {
-  return coroutine_park(waiter, deadline);
+  return likely(waiter->is_embedded) ? coroutine_park(waiter, deadline)
+                                     : park_stack_waiter(waiter, deadline);
 }
 
 static void wake(xrt_waiter* waiter) {
-  if (wake_if_local(waiter)) return;
-  waiter->is_woken_remotely = true;
-  xrt_mailbox_wake(coroutine_of(waiter));
+  xrt_waiter* embedded = likely(waiter->is_embedded) ? waiter : &waiter->coroutine->waiter;
+  if (wake_if_local(embedded)) return;
+  embedded->is_woken_remotely = true;
+  xrt_mailbox_wake(coroutine_of(embedded));
 }
 
 // A wake from another thread costs both threads several cache lines, so a coroutine that is about
@@ -35,6 +48,17 @@ static bool may_spin(xrt_waiter* waiter, bool is_first_step) {
 }
 
 const xrt_parker xrt_coroutine_parker = {.park = park, .wake = wake, .may_spin = may_spin};
+
+// The count is the thread's, and a suspension leaves it alone: that costs a busy scheduler one more
+// turn in so many calls, and saves every turn a store.
+bool xrt_cooperate(xrt_limit limit) {
+  if (!may_suspend() || limit_is_try(limit)) return false;
+  if (is_yield_due() && !limit_passed(&limit)) {
+    xrt_self.calls_until_yield = XRT_CALLS_PER_YIELD;
+    go_to_back_of_queue(running());
+  }
+  return true;
+}
 
 xwaitresult xrt_fail_outside_coroutine(void) {
   return fail_wait(XERR_STATE, "the call must be made by a coroutine");

@@ -8,6 +8,7 @@
 #ifndef XRT_COSCHED_INTERNAL_SCHED_H_
 #define XRT_COSCHED_INTERNAL_SCHED_H_
 
+#include "xrt/cancel/internal/deadlines.h"
 #include "xrt/cancel/internal/token.h"
 #include "xrt/cosched/cosched.h"
 #include "xrt/cosched/internal/arena.h"
@@ -21,6 +22,7 @@
 
 enum {
   XRT_MAX_POSTS = 1024,
+  XRT_CALLS_PER_YIELD = 256,  // In a cooperative scheduler.
   XRT_CACHED = 1024,  // The records that a scheduler keeps, and the stacks of the default size.
   XRT_MANY_RECORDS = 2048,  // Further ones come from the arena.
 };
@@ -28,6 +30,13 @@ enum {
 #define XRT_STACK_CACHE (XRT_CACHED * XRT_STACK_DEFAULT)
 
 typedef enum { XRT_SPARE, XRT_ALIVE, XRT_FINISHED } xrt_phase;
+
+// A token that its scheduler's close cancels, in one of the mailbox's lists.
+typedef struct xrt_member {
+  xrt_link link;
+  xcancel* token;
+  struct xrt_member* next_to_cancel;  // Belongs to the first close.
+} xrt_member;
 
 // A coroutine's record. It is freed with its token, and reused only if that is as good as new.
 struct xcoro {
@@ -60,8 +69,9 @@ struct xcoro {
   xrt_coroutine_base base;
 
   xrt_arena_chunk* chunk;  // Where its memory comes from. Constant.
-  xrt_link link;           // In the mailbox's `records`.
-  xcoro* next_to_cancel;   // Belongs to the first xrtCoSchedClose().
+  xrt_member member;
+  // While it is parked with a waiter on its stack, that one. Other threads may only test for NULL.
+  _Atomic(xrt_waiter*) stack_waiter;
 };
 
 typedef struct {
@@ -86,10 +96,12 @@ typedef struct {
 typedef struct {
   xrt_lock lock;
   _Atomic uint32_t signal;     // Going to sleep and waking change it without the lock.
-  _Atomic uint32_t notifiers;  // Threads that have unlocked, and have yet to notify the reactor.
+  _Atomic uint32_t notifiers;  // Threads that have unlocked, and have yet to notify somebody.
   atomic_bool closed;
+  bool is_kept;  // Its pool keeps it running, even if it is closed and empty.
   xrt_run_queue woken;
   xrt_list records;  // Spare ones too. Only the scheduler's thread changes it.
+  xrt_list groups;   // Those of tasks that belong here.
   size_t first_post, post_count;
   xrt_post posts[XRT_MAX_POSTS];
 } xrt_mailbox;
@@ -108,6 +120,22 @@ typedef struct {
   void (*destroy)(xrt_reactor* reactor);
 } xrt_reactor_ops;
 
+// How the scheduler gets tasks, once it belongs to a pool or has had a group: see
+// xrt/task/internal. Its *starter* is no real coroutine, but stands in the run queue for all the
+// tasks that have not started. These are called on the scheduler's thread, outside any coroutine
+// unless it is a dump's.
+typedef struct xrt_worker xrt_worker;
+typedef struct {
+  // It is the starter's turn. Returns a new coroutine, which is to run at once, or NULL.
+  xcoro* (*start)(xrt_worker* worker);
+  void (*retry)(xrt_worker* worker);      // The scheduler's `retry_at` has come.
+  bool (*has_tasks)(xrt_worker* worker);  // That have not started.
+  // For a dump: the end of a coroutine's line, and a line for each task that has not started.
+  void (*describe_started)(const xcoro* coroutine, xrt_writer* out);
+  void (*describe_waiting)(xrt_worker* worker, xrt_writer* out);
+  void (*destroy)(xrt_worker* worker);
+} xrt_worker_ops;
+
 // What a simulation's TCP sockets may still get from the kernel: see sim_tcp.h.
 typedef struct {
   size_t waits;       // Coroutines that wait for one.
@@ -120,7 +148,8 @@ typedef struct {
 typedef struct {
   void (*reorder)(xcosched* sched);  // Called before each coroutine runs; NULL if it is none.
   bool (*idle)(xcosched* sched, xdeadline deadline);  // Stands in for sleeping until then.
-  xdeadline clock;
+  xrt_virtual_clock clock;
+  xrt_deadlines deadlines;  // The clock's.
   uint64_t random;
   uint32_t busy_switches;  // Since the clock last moved.
   xrt_simulated_tcp tcp;
@@ -153,6 +182,14 @@ struct xcosched {
   xrt_reactor* reactor;
   const xrt_reactor_ops* reactor_ops;
   xrt_simulation simulation;
+  bool is_cooperative;
+
+  xrt_worker* worker;
+  const xrt_worker_ops* worker_ops;
+  // In a pool, this waits for work in the loop's stead, and otherwise it is NULL. Constant.
+  bool (*idle_in_pool)(xrt_worker* worker, xdeadline deadline);
+  xdeadline retry_at;  // When a task that could not start is to be tried again, or never.
+  xcoro starter;
 
   char apart[XRT_CACHE_LINE];
   xrt_mailbox mailbox;
@@ -163,9 +200,19 @@ extern _Thread_local xcosched* xrt_running_sched XRT_TLS_MODEL;
 
 extern const xrt_parker xrt_coroutine_parker;
 
+// For an embedded waiter.
 XRT_INLINE xcoro* coroutine_of(xrt_waiter* waiter) {
   return container_of(waiter, xcoro, base.waiter);
 }
+
+// The waiter of the wait that a coroutine is in, if it is in one.
+XRT_INLINE xrt_waiter* waiter_of(xcoro* coroutine) {
+  xrt_waiter* on_stack = load_relaxed(&coroutine->stack_waiter);
+  return on_stack ? on_stack : &coroutine->base.waiter;
+}
+
+// The thread's `cooperate`, in a cooperative scheduler.
+bool xrt_cooperate(xrt_limit limit);
 
 // Inside a coroutine only.
 XRT_INLINE xcoro* running(void) { return container_of(xrt_self.coroutine, xcoro, base); }
@@ -177,8 +224,21 @@ XRT_INLINE bool check_owner(const xcosched* sched) {
          fail(XERR_STATE, "the scheduler belongs to another thread");
 }
 
+// A spawn that reuses a record reads this without the lock. If it misses a close, that close has
+// cancelled the record, and the spawn counts as the earlier of the two.
+XRT_INLINE bool check_sched_open(const xcosched* sched) {
+  return !load_relaxed(&sched->mailbox.closed) || fail(XERR_CLOSED, "the scheduler is closed");
+}
+
 XRT_INLINE bool check_handle(const xcoro* coroutine) {
   return coroutine || fail(XERR_ARGUMENT, "the coroutine is null");
+}
+
+XRT_INLINE bool check_coroutine_args(const xcoroargs* args) {
+  if (args->Reserved[0] || args->Reserved[1] || args->Reserved[2]) {
+    return fail(XERR_ARGUMENT, "the reserved fields of xcoroargs must be zero");
+  }
+  return args->StackSize <= XRT_STACK_MAX || fail(XERR_RANGE, "a stack is at most 1 GiB");
 }
 
 // As in `#2 "worker"`.
@@ -210,7 +270,9 @@ XRT_INLINE bool is_simulated(const xcosched* sched) { return sched->simulation.r
 // When the loop has something to do by the clock.
 XRT_INLINE xdeadline next_deadline(const xcosched* sched) {
   xdeadline timer = timers_earliest(&sched->timers);
-  return timer < sched->waves.sweep_at ? timer : sched->waves.sweep_at;
+  xdeadline chore =
+      sched->retry_at < sched->waves.sweep_at ? sched->retry_at : sched->waves.sweep_at;
+  return timer < chore ? timer : chore;
 }
 
 // A hint: see mailbox.c.
@@ -227,12 +289,40 @@ XRT_INLINE bool change_signal(xcosched* sched, uint32_t from, uint32_t to) {
 // Any thread: queues a coroutine by way of the mailbox.
 void xrt_mailbox_wake(xcoro* coroutine);
 
-// Once the mailbox's lock has been taken and released: waits for those that are still notifying.
+// These two enclose what a thread still does with a scheduler after others can see its effect. The
+// release of a lock publishes the first. The second is its last touch, which the wait below
+// acquires.
+XRT_INLINE void mailbox_enter(xcosched* sched) { add_relaxed(&sched->mailbox.notifiers, 1); }
+
+XRT_INLINE void mailbox_leave(xcosched* sched) {
+  atomic_fetch_sub_explicit(&sched->mailbox.notifiers, 1, memory_order_release);
+}
+
+// Waits for those that have entered to leave.
 void xrt_mailbox_wait_for_notifiers(xcosched* sched);
 
-// As xrtCoSchedPost() and xrtCoSchedClose(), with arguments that are not null.
+// As xrtCoSchedPost(), with arguments that are not null.
 bool xrt_mailbox_post(xcosched* sched, xrt_post post);
-void xrt_mailbox_close(xcosched* sched);
+
+// Any thread: has the scheduler look up, although there is no mail. The second also ends `is_kept`.
+void xrt_mailbox_poke(xcosched* sched);
+void xrt_mailbox_dismiss(xcosched* sched);
+
+// Whether there is nothing to collect. It then forgets any poke.
+bool xrt_mailbox_is_empty(xcosched* sched);
+
+// A close has two steps, so that it can cover several schedulers. The first refuses further work,
+// and adds to the tokens that the second cancels. That one does not touch the schedulers.
+typedef struct {
+  xrt_member *groups, *records;
+} xrt_closing;
+void xrt_mailbox_close(xcosched* sched, xrt_closing* closing);
+void xrt_closing_finish(xrt_closing closing);
+
+// Any thread. Adding returns whether the scheduler was open.
+bool xrt_mailbox_add_group(xcosched* sched, xrt_member* group);
+void xrt_mailbox_remove_group(xcosched* sched, xrt_member* group);
+bool xrt_mailbox_has_groups(xcosched* sched);
 
 // Moves the woken to the run queue and runs the posts that were pending. Returns whether any was.
 bool xrt_mailbox_collect(xcosched* sched);
@@ -271,15 +361,15 @@ XRT_INLINE xcoro* successor(xcosched* sched) {
   return spend_budget(sched) ? run_queue_pop(&sched->ready) : NULL;
 }
 
-// Gives a coroutine that is about to run for the first time its stack.
-void xrt_coroutine_start(xcoro* coroutine);
+// Gives a coroutine that is about to run for the first time its stack. But the starter may have to
+// allocate, which no suspension does: that goes back into the run queue for the loop, with false.
+bool xrt_coroutine_start(xcoro* coroutine);
 
 // Switches to a coroutine, or with NULL to the loop.
 XRT_INLINE void switch_to(xcosched* sched, xrt_fiber* from, xcoro* to, bool for_good) {
-  if (unlikely(!to)) {
+  if (unlikely(!to) || (unlikely(!to->stack) && !xrt_coroutine_start(to))) {
+    to = NULL;
     sched->returned = from;
-  } else if (unlikely(!to->stack)) {
-    xrt_coroutine_start(to);
   }
   xrt_exceptions* live = sched->cxx.runtime.exceptions;
   xrt_self.coroutine = likely(to) ? &to->base : NULL;
@@ -294,7 +384,12 @@ XRT_INLINE void suspend(xcoro* self) {
   if (likely(next != self)) switch_to(sched, &self->fiber, next, false);
 }
 
-// The `park` of xrt_coroutine_parker.
+XRT_INLINE void go_to_back_of_queue(xcoro* self) {
+  run_queue_push(&self->sched->ready, self);
+  suspend(self);
+}
+
+// The `park` of xrt_coroutine_parker, for an embedded waiter.
 XRT_INLINE xwaitresult coroutine_park(xrt_waiter* waiter, xdeadline deadline) {
   xcoro* self = coroutine_of(waiter);
   if (unlikely(deadline != XRT_DEADLINE_NEVER)) {
@@ -314,6 +409,15 @@ typedef struct {
 // Runs the scheduler's loop, for Run, Serve, Step and Poll. XWAIT_CLOSED means that nothing is
 // left.
 xwaitresult xrt_sched_drive(xcosched* sched, xrt_drive_mode mode, xrt_limit limit);
+
+// The two halves of waiting for mail, a descriptor or `deadline`. Both may return early. The first
+// backs off, and returns whether it is time for the second. That returns false if polling fails.
+bool xrt_sched_spin(xcosched* sched, xdeadline deadline);
+bool xrt_sched_sleep(xcosched* sched, xdeadline deadline);
+
+// A coroutine for a task, which is in no queue. Even a closed scheduler makes one, but does not
+// cancel it. Returns NULL with the last error set.
+xcoro* xrt_coroutine_for_task(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args);
 
 // Queues a new coroutine, whose arguments have been checked. Returns NULL with the last error set.
 xcoro* xrt_coroutine_spawn(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args,

@@ -30,6 +30,10 @@ XRT_INLINE bool check_event(const void* storage) {
                                           fail(XERR_STATE, "the event is not initialized"));
 }
 
+static inline void describe_event(const void* event, xrt_writer* out) {
+  out->print(out, "wait for event %p", event);
+}
+
 // With the lock held.
 XRT_INLINE void event_clear(xrt_event* event) {
   ASSERT_HELD(&event->waiters.lock);

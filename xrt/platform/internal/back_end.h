@@ -8,7 +8,8 @@
 #ifndef XRT_PLATFORM_INTERNAL_BACK_END_H_
 #define XRT_PLATFORM_INTERNAL_BACK_END_H_
 
-// The clock, descriptors, sockets, and what the back ends for pages share.
+// The clock, starting threads, signals, descriptors, sockets, and what the back ends for pages
+// share.
 #if !defined(_WIN32)
 #define XRT_USE_POSIX 1
 #endif
@@ -25,6 +26,18 @@
 #define XRT_USE_FUTEX_LINUX 1
 #elif defined(XRT_USE_POSIX)
 #define XRT_USE_FUTEX_PORTABLE 1
+#endif
+
+#if defined(XRT_ON_LINUX)
+#define XRT_USE_WAKEUP_FUTEX 1
+#elif defined(XRT_USE_POSIX)
+#define XRT_USE_WAKEUP_PORTABLE 1
+#endif
+
+#if defined(XRT_ON_LINUX)
+#define XRT_USE_PROCESSORS_LINUX 1
+#elif defined(XRT_USE_POSIX)
+#define XRT_USE_PROCESSORS_PORTABLE 1
 #endif
 
 #if defined(XRT_ON_LINUX)

@@ -1,4 +1,5 @@
-// A poller's notifications, for back ends that carry them through a descriptor.
+// The notifications of a poller or a wake-up call, for back ends that carry them through a
+// descriptor.
 //
 // They are counted, so that clearing makes no system call when there are none. A notifier counts
 // before it writes, and only what has been read is subtracted. So the count is never 0 while the
@@ -20,8 +21,8 @@ XRT_INLINE void notifier_send(_Atomic uint32_t* pending, int fd, void (*write_on
   pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
-// For the poller's thread. A yes is right, since only that thread subtracts. A stale no costs it
-// one more notification, or one more wait that ends at once.
+// For the thread that is notified. A yes is right, since only that thread subtracts. A stale no
+// costs it one more notification, or one more wait that ends at once.
 XRT_INLINE bool notifier_is_pending(const _Atomic uint32_t* pending) {
   return load_relaxed(pending) != 0;
 }

@@ -35,7 +35,7 @@ static xrt_choice spin(xrt_cases set, xrt_limit* limit, xrt_caller caller, xrt_b
 
 static XRT_NOINLINE xrt_choice choose_later(xrt_cases set, xrt_limit limit, xrt_waiter* waiter,
                                             const xrt_policy* policy, bool has_sources) {
-  xrt_caller caller = waiter->is_coroutine ? coroutine_caller() : thread_caller(waiter->cancel);
+  xrt_caller caller = caller_of(waiter);
   bool spins = set.count <= MOST_CASES_TO_SPIN && !limit_is_try(limit) &&
                caller_spins_for(caller, set.cases);
   xrt_choice choice = spins ? spin(set, &limit, caller, &waiter->backoff, policy) : XRT_NO_CHOICE;

@@ -1,4 +1,5 @@
-// A thread's select sleeps on an event, which it makes only once it has registered.
+// A thread's select sleeps on an event, which it makes only once it has registered. On a
+// cooperative scheduler the same call suspends a coroutine instead, and makes none.
 
 #include "xrt/select/internal/thread.h"
 
@@ -33,5 +34,6 @@ xchannelselectresult xrt_select_on_thread(xrt_cases set, xrt_limit limit, xrt_ca
                                           const xrt_policy* policy) {
   static const xrt_parker parker = {.park = event_park, .wake = event_wake};
   selector self;
-  return xrt_select(set, limit, thread_waiter_init(&self.waiter, &parker, cancel), policy);
+  xrt_caller caller = blocking_caller(cancel, limit);
+  return xrt_select(set, limit, stack_waiter_init(&self.waiter, caller, &parker), policy);
 }

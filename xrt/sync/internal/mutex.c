@@ -118,7 +118,7 @@ static bool pass_to_waiter(xrt_mutex* mutex) {
   contender* next = node->data;
   next->holds_mutex = next->is_starving;
   if (!next->holds_mutex) {
-    next->woken_bit = node->waiter->is_coroutine ? 0 : XRT_MUTEX_HAS_WOKEN;
+    next->woken_bit = node->waiter->coroutine ? 0 : XRT_MUTEX_HAS_WOKEN;
     // Only a holder sets the woken bit, and we have seen it clear. So this sets it as it unlocks.
     atomic_fetch_xor_explicit(&mutex->state, XRT_MUTEX_HELD | next->woken_bit,
                               memory_order_release);

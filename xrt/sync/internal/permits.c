@@ -62,6 +62,7 @@ static bool back_off(const xrt_demand* demand, uint32_t waiters, xrt_limit* limi
 // is also a last try. A cancellation stands, as it does on a channel.
 xwaitresult xrt_permits_acquire(const xrt_demand* demand, xrt_limit limit, xrt_caller caller,
                                 xrt_describe describe) {
+  yield_if_due(limit);
   xrt_wait_list* waiters = &demand->permits->waiters;
   xrt_backoff backoff = {0};
   xwaitresult result = XWAIT_OK;

@@ -28,7 +28,6 @@
 
 #include "xrt/platform/internal/atomics.h"
 #include "xrt/platform/internal/clock.h"
-#include "xrt/platform/internal/futex.h"
 #include "xrt/platform/internal/thread.h"
 #include "xrt/wait/internal/self.h"
 
@@ -240,13 +239,6 @@ XRT_COLD bool xrt_backoff_step(xrt_backoff* backoff, const xrt_backoff_style* st
 }
 
 // ---- Sleeping.
-
-XRT_COLD void xrt_backoff_nap(int64_t duration, int64_t deadline) {
-  if (xrt_self.virtual_clock) return;
-  xrt_futex unchanging = 0;
-  int64_t end = xrt_clock_now() + duration;
-  xrt_futex_wait(&unchanging, 0, end < deadline ? end : deadline);
-}
 
 XRT_COLD int64_t xrt_backoff_begin_sleep(void) {
   if (history.is_asleep) return XRT_INNER_SLEEP;

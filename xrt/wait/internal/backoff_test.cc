@@ -247,12 +247,11 @@ TEST(Backoff, PersistsAfterWakingASleeperButSeldomIfThatDoesNotHelp) {
 
 TEST(Backoff, DoesNothingInASimulation) {
   OnNewThread({}, [] {
-    xdeadline clock = 1;
-    test_set_virtual_clock(&clock);
+    test_use_virtual_clock(true);
     for (test_backoff_style style : {TEST_FOR_WAKE, TEST_FOR_HOLDER}) {
       EXPECT_EQ(BackOff(style).steps, 0U);
     }
-    test_set_virtual_clock(nullptr);
+    test_use_virtual_clock(false);
   });
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 enum {
   XRT_CALLER_IS_COROUTINE = 1 << 0,
-  XRT_CALLER_IS_SHIELDED = 1 << 1,  // For this call, the coroutine ignores its own token.
+  XRT_CALLER_IS_SHIELDED = 1 << 1,  // The coroutine answers only to the given flag, like a thread.
   XRT_CALLER_KIND = XRT_CALLER_IS_COROUTINE | XRT_CALLER_IS_SHIELDED,
 };
 
@@ -29,17 +29,43 @@ XRT_INLINE xrt_caller thread_caller(xrt_cancel_flag* cancel) {
 // public function has checked that there is one.
 XRT_INLINE xrt_caller coroutine_caller(void) { return (xrt_caller){XRT_CALLER_IS_COROUTINE}; }
 
+// A watch's callback runs in the middle of somebody's xrtCancelRequest(), which does not expect to
+// yield. So there, only an Await suspends.
+XRT_INLINE bool may_suspend(void) {
+  return xrt_self.coroutine && !xrt_self.coroutine->is_in_callback;
+}
+
 // A call with one spelling for both. It suspends a coroutine, which then answers to `cancel` as
-// well as to its own flag; only a wait list supports that. But a watch's callback runs in the
-// middle of somebody's xrtCancelRequest(), which does not expect to yield, so there it blocks.
+// well as to its own flag; only a wait list supports that.
 XRT_INLINE xrt_caller any_caller(xrt_cancel_flag* cancel) {
-  bool suspends = xrt_self.coroutine && !xrt_self.coroutine->is_in_callback;
-  return (xrt_caller){(uintptr_t)cancel | (suspends ? XRT_CALLER_IS_COROUTINE : 0)};
+  return (xrt_caller){(uintptr_t)cancel | (may_suspend() ? XRT_CALLER_IS_COROUTINE : 0)};
 }
 
 // The same, for a call that nothing cancels.
 XRT_INLINE xrt_caller any_shielded_caller(void) {
   return (xrt_caller){any_caller(NULL).bits | XRT_CALLER_IS_SHIELDED};
+}
+
+// A blocking call of a channel, a select or an event. It is a thread's, unless a cooperative
+// scheduler turns it into a coroutine's, in which case this may yield.
+XRT_INLINE xrt_caller blocking_caller(xrt_cancel_flag* cancel, xrt_limit limit) {
+  bool suspends = unlikely(xrt_self.cooperate) && xrt_self.cooperate(limit);
+  return (xrt_caller){(uintptr_t)cancel | (suspends ? XRT_CALLER_KIND : 0)};
+}
+
+// Every other call that could wait begins with yield_if_due(), so that a coroutine whose calls are
+// always ready still lets the others of a cooperative scheduler run. A fast path may count itself
+// with is_yield_due(), and leave the rest to a slow one.
+
+XRT_INLINE bool is_yield_due(void) {
+  if (likely(!xrt_self.cooperate)) return false;
+  if (unlikely(xrt_self.calls_until_yield == 0)) return true;
+  xrt_self.calls_until_yield--;
+  return false;
+}
+
+XRT_INLINE void yield_if_due(xrt_limit limit) {
+  if (unlikely(is_yield_due())) xrt_self.cooperate(limit);
 }
 
 XRT_INLINE bool caller_is_coroutine(xrt_caller caller) {
@@ -53,15 +79,19 @@ XRT_INLINE xrt_cancel_flag* caller_cancel(xrt_caller caller) {
 
 XRT_INLINE xrt_waiter* coroutine_waiter(void) { return &xrt_self.coroutine->waiter; }
 
-// The flag in the call's waiter, or NULL: a thread's given one, or a coroutine's own.
-XRT_INLINE xrt_cancel_flag* caller_flag(xrt_caller caller) {
-  if (!caller_is_coroutine(caller)) return caller_cancel(caller);
-  return caller.bits & XRT_CALLER_IS_SHIELDED ? NULL : coroutine_waiter()->cancel;
+// Whether the call answers to the running coroutine's token, and so uses that one's waiter.
+XRT_INLINE bool caller_uses_embedded_waiter(xrt_caller caller) {
+  return (caller.bits & XRT_CALLER_KIND) == XRT_CALLER_IS_COROUTINE;
 }
 
-// The flag that a coroutine was given besides, or NULL.
+// The flag in the call's waiter, or NULL: the coroutine's own, or else the given one.
+XRT_INLINE xrt_cancel_flag* caller_flag(xrt_caller caller) {
+  return caller_uses_embedded_waiter(caller) ? coroutine_waiter()->cancel : caller_cancel(caller);
+}
+
+// The flag that a coroutine was given besides its own, or NULL.
 XRT_INLINE xrt_cancel_flag* caller_second_flag(xrt_caller caller) {
-  return caller_is_coroutine(caller) ? caller_cancel(caller) : NULL;
+  return caller_uses_embedded_waiter(caller) ? caller_cancel(caller) : NULL;
 }
 
 // As xrt_stop_reason(), for both.
@@ -76,19 +106,27 @@ XRT_INLINE bool is_plain_try(xrt_caller caller, xrt_limit limit) {
   return limit_is_try(limit) && caller.bits == thread_caller(NULL).bits;
 }
 
-XRT_INLINE xrt_waiter* thread_waiter_init(xrt_waiter* waiter, const xrt_parker* parker,
-                                          xrt_cancel_flag* cancel) {
-  waiter->is_coroutine = false;
-  waiter->parker = parker;
-  waiter->cancel = cancel;
+// Makes a waiter on the caller's stack. If it is to block the thread, it does so with `parker`.
+XRT_INLINE xrt_waiter* stack_waiter_init(xrt_waiter* waiter, xrt_caller caller,
+                                         const xrt_parker* parker) {
+  waiter->is_embedded = false;
+  waiter->coroutine = caller_is_coroutine(caller) ? xrt_self.coroutine : NULL;
+  waiter->parker = caller_is_coroutine(caller) ? coroutine_waiter()->parker : parker;
+  waiter->cancel = caller_cancel(caller);
   waiter->backoff = (xrt_backoff){0};
   return waiter;
 }
 
-// A coroutine has one waiter for all its waits. A thread makes one in `storage`, on its stack.
+// The running coroutine's waiter, or else a new one in `storage`.
 XRT_INLINE xrt_waiter* caller_waiter(xrt_caller caller, xrt_waiter* storage) {
-  if (caller_is_coroutine(caller)) return coroutine_waiter();
-  return thread_waiter_init(storage, &xrt_futex_parker, caller_cancel(caller));
+  if (caller_uses_embedded_waiter(caller)) return coroutine_waiter();
+  return stack_waiter_init(storage, caller, &xrt_futex_parker);
+}
+
+// The reverse, for a call that has no second flag.
+XRT_INLINE xrt_caller caller_of(const xrt_waiter* waiter) {
+  if (waiter->is_embedded) return coroutine_caller();
+  return (xrt_caller){(uintptr_t)waiter->cancel | (waiter->coroutine ? XRT_CALLER_KIND : 0)};
 }
 
 // Whether a call that finds `subject` not ready should spin before it registers. A coroutine does

@@ -3,7 +3,7 @@
 #include "xrt/wait/internal/self.h"
 
 xdeadline xrt_now(void) {
-  return unlikely(xrt_self.virtual_clock) ? *xrt_self.virtual_clock : xrt_clock_now();
+  return unlikely(xrt_self.virtual_clock) ? xrt_self.virtual_clock->now : xrt_clock_now();
 }
 
 xdeadline xrt_deadline_after(int64_t milliseconds) {

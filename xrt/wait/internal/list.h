@@ -21,6 +21,13 @@ static inline void list_append(xrt_list* list, xrt_link* link) {
   list->last = link;
 }
 
+// `more` is not empty.
+static inline void list_append_all(xrt_list* list, xrt_list more) {
+  more.first->previous = list->last;
+  *(list->last ? &list->last->next : &list->first) = more.first;
+  list->last = more.last;
+}
+
 static inline void list_prepend(xrt_list* list, xrt_link* link) {
   *link = (xrt_link){.next = list->first};
   *(list->first ? &list->first->previous : &list->last) = link;
@@ -30,6 +37,13 @@ static inline void list_prepend(xrt_list* list, xrt_link* link) {
 static inline void list_remove(xrt_list* list, xrt_link* link) {
   *(link->previous ? &link->previous->next : &list->first) = link->next;
   *(link->next ? &link->next->previous : &list->last) = link->previous;
+}
+
+// Removes and returns the first link, or NULL.
+static inline xrt_link* list_pop(xrt_list* list) {
+  xrt_link* first = list->first;
+  if (first) list_remove(list, first);
+  return first;
 }
 
 #endif  // XRT_WAIT_INTERNAL_LIST_H_

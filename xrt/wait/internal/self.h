@@ -7,20 +7,34 @@
 
 #include "xrt/platform/internal/base.h"
 #include "xrt/wait/internal/error.h"
+#include "xrt/wait/internal/limit.h"
 #include "xrt/wait/internal/waiter.h"
 
 // What a coroutine has in place of its thread's.
-typedef struct {
-  xrt_waiter waiter;    // Serves all its waits.
+typedef struct xrt_coroutine_base {
+  xrt_waiter waiter;    // Serves all its waits that answer to its token.
   bool is_in_callback;  // In that of a token's watch: see any_caller().
   xerror error;
 } xrt_coroutine_base;
 
+// A simulation's clock.
+typedef struct xrt_virtual_clock {
+  xdeadline now;
+  // Moves it on to `until`, unless that is never, and returns false. But if a token's deadline
+  // comes first, it stops there, cancels that token and returns true.
+  bool (*advance)(struct xrt_virtual_clock* clock, xdeadline until);
+  struct xrt_deadlines* deadlines;  // Those tokens.
+} xrt_virtual_clock;
+
 typedef struct {
   xrt_coroutine_base* coroutine;  // The one that is running, or NULL.
-  xdeadline* virtual_clock;       // Stands in for the monotonic clock, or NULL.
-  uint64_t random;                // 0 until it is seeded.
-  uint64_t id;                    // 0 until xrt_thread_id() is called.
+  // Set while the thread runs a cooperative scheduler. A call that could wait makes this call
+  // first. It yields if that is due, and returns whether the call may suspend.
+  bool (*cooperate)(xrt_limit limit);
+  uint32_t calls_until_yield;
+  xrt_virtual_clock* virtual_clock;  // Stands in for the monotonic clock, or NULL.
+  uint64_t random;                   // 0 until it is seeded.
+  uint64_t id;                       // 0 until xrt_thread_id() is called.
   xerror error;
 } xrt_thread;
 

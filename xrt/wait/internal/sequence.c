@@ -1,9 +1,10 @@
 #include "xrt/wait/internal/sequence.h"
 
-// A thread joins its cancel flag's queue for this one wait, and its parker leaves it again.
+// A waiter on the stack joins its cancel flag's queue for this one wait, and its parker leaves it
+// again.
 //
 // The store is relaxed, since others find the waiter only through a queue, under that one's lock.
-static XRT_NOINLINE xwaitresult thread_waiter_arm(xrt_waiter* waiter) {
+static XRT_NOINLINE xwaitresult stack_waiter_arm(xrt_waiter* waiter) {
   xrt_cancel_flag* cancel = waiter->cancel;
   store_relaxed(&waiter->state, 0);
   if (!cancel) return XWAIT_OK;
@@ -12,7 +13,7 @@ static XRT_NOINLINE xwaitresult thread_waiter_arm(xrt_waiter* waiter) {
 }
 
 xwaitresult xrt_waiter_arm(xrt_waiter* waiter) {
-  return waiter->is_coroutine ? coroutine_waiter_arm(waiter) : thread_waiter_arm(waiter);
+  return waiter->is_embedded ? coroutine_waiter_arm(waiter) : stack_waiter_arm(waiter);
 }
 
 xwaitresult xrt_late_outcome(const xrt_waiter* waiter) {

@@ -49,6 +49,15 @@ XRT_INLINE xwaitresult coroutine_waiter_arm(xrt_waiter* waiter) {
   return is_cancelled ? XWAIT_CANCELLED : XWAIT_OK;
 }
 
+// The last step of parking a waiter that is on the stack: it leaves its cancel flag's queue, unless
+// a cancellation has won and taken it out. Returns the outcome.
+XRT_INLINE xwaitresult stack_waiter_finish(xrt_waiter* waiter) {
+  if (waiter->cancel && waiter->outcome != XWAIT_CANCELLED) {
+    xrt_cancel_flag_unregister(waiter->cancel, &waiter->cancel_node);
+  }
+  return (xwaitresult)waiter->outcome;
+}
+
 // XWAIT_TIMEOUT, or XWAIT_CANCELLED: a cancellation beats the deadline even if it came second.
 xwaitresult xrt_late_outcome(const xrt_waiter* waiter);
 

@@ -1,7 +1,7 @@
 #include "xrt/wait/internal/thread_parker.h"
 
-#include "xrt/wait/internal/cancel_flag.h"
 #include "xrt/wait/internal/self.h"
+#include "xrt/wait/internal/sequence.h"
 
 // Returns whether the waiter was woken while it backed off.
 static bool spin(xrt_waiter* waiter, xdeadline deadline) {
@@ -23,21 +23,16 @@ XRT_COLD xwaitresult xrt_thread_park(xrt_waiter* waiter, xdeadline deadline,
     }
     xrt_backoff_end_sleep(&waiter->backoff, since);
   }
-  // A cancellation that has won has taken the node out.
-  xrt_cancel_flag* cancel = waiter->cancel;
-  if (cancel && waiter->outcome != XWAIT_CANCELLED) {
-    xrt_cancel_flag_unregister(cancel, &waiter->cancel_node);
-  }
-  return (xwaitresult)waiter->outcome;
+  return stack_waiter_finish(waiter);
 }
 
 static XRT_COLD bool futex_sleep(xrt_waiter* waiter, xdeadline deadline) {
   // The load acquires what the winner wrote, from the addition in futex_wake().
   for (uint32_t state; !((state = load_acquire(&waiter->state)) & XRT_WOKEN);) {
-    if (xrt_self.virtual_clock && deadline != XRT_DEADLINE_NEVER) {
-      *xrt_self.virtual_clock = deadline;  // No other thread takes part, so nothing can come first.
-      return false;
-    }
+    // No other thread takes part in a simulation, so only its clock can end the wait.
+    xrt_virtual_clock* clock = xrt_self.virtual_clock;
+    if (clock && clock->advance(clock, deadline)) continue;
+    if (clock && deadline != XRT_DEADLINE_NEVER) return false;
     if (!xrt_futex_wait(&waiter->state, state, deadline)) return false;
   }
   return true;

@@ -66,11 +66,8 @@ xwaitresult xrt_wait_list_wait(xrt_wait_list* list, const xrt_wait_request* requ
       request->goes_first ? 0 : (uint16_t)min_size(list->registered, UINT16_MAX);
   waiter->describe = request->describe;
   waiter->subject = request->subject;
-  xrt_cancel_flag* usual_flag = waiter->cancel;
-  waiter->cancel = caller_flag(caller);
   xwaitresult outcome = wait_sequence(
       (xrt_wait_steps){unlock, register_and_unlock, unregister, NULL}, &self, waiter, limit);
-  waiter->cancel = usual_flag;
   return outcome == XWAIT_TIMEOUT && cancel_flag_is_set(self.second_flag) ? XWAIT_CANCELLED
                                                                           : outcome;
 }

@@ -45,9 +45,9 @@ typedef struct {
 struct xrt_waiter {
   // What a winner touches comes first, to share a cache line with the node before it.
   xrt_futex state;
-  int8_t outcome;     // An xwaitresult, written by the winner.
-  bool is_coroutine;  // It stays in its cancel flag's queue between waits.
-  uint16_t index;     // That of the node that won, written by the winner.
+  int8_t outcome;    // An xwaitresult, written by the winner.
+  bool is_embedded;  // In a coroutine: it stays in its cancel flag's queue between waits.
+  uint16_t index;    // That of the node that won, written by the winner.
   const xrt_parker* parker;
 
   struct xrt_cancel_flag* cancel;  // NULL if the wait cannot be cancelled.
@@ -55,7 +55,8 @@ struct xrt_waiter {
   const void* subject;     // For `describe`. Afterwards it is only compared.
   bool is_woken_remotely;  // Coroutines: its last wake came from another thread. Written by that.
   xrt_backoff backoff;
-  xrt_node cancel_node;  // Its place in the cancel flag's queue.
+  xrt_node cancel_node;                  // Its place in the cancel flag's queue.
+  struct xrt_coroutine_base* coroutine;  // The one that it suspends, or NULL if it blocks a thread.
 };
 
 // Tries to become the winner, unless the state has one of the bits in `refuse`.

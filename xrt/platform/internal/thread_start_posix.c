@@ -1,0 +1,66 @@
+#undef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L
+
+#include "xrt/platform/internal/back_end.h"
+#include "xrt/platform/internal/thread_start.h"
+
+#ifdef XRT_USE_POSIX
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+
+int xrt_thread_start(void* (*body)(void* data), void* data, xrt_thread_handle* handle) {
+  int saved = errno;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  if (!handle) pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  int error = pthread_create(&thread, &attributes, body, data);
+  pthread_attr_destroy(&attributes);
+  if (handle && !error) *handle = (xrt_thread_handle)thread;
+  errno = saved;
+  return error;
+}
+
+int xrt_thread_start_without_signals(void* (*body)(void* data)) {
+  sigset_t blocked, usual;
+  sigfillset(&blocked);
+  sigdelset(&blocked, SIGBUS);
+  sigdelset(&blocked, SIGFPE);
+  sigdelset(&blocked, SIGILL);
+  sigdelset(&blocked, SIGSEGV);
+  pthread_sigmask(SIG_BLOCK, &blocked, &usual);
+  int error = xrt_thread_start(body, NULL, NULL);
+  pthread_sigmask(SIG_SETMASK, &usual, NULL);
+  return error;
+}
+
+void xrt_thread_join(xrt_thread_handle handle) {
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  pthread_join((pthread_t)handle, NULL);
+  pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+#ifdef __GLIBC__
+
+// glibc's pthread_atfork() is a wrapper around this, in an object that is linked into the program
+// and may cost that its IBT or BTI.
+// NOLINTBEGIN(bugprone-reserved-identifier): the Linux Standard Base's.
+int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void),
+                      void* object);
+extern void* __dso_handle __attribute__((visibility("hidden")));
+// NOLINTEND(bugprone-reserved-identifier)
+
+int xrt_call_after_fork(void (*reset)(void)) {
+  return __register_atfork(NULL, NULL, reset, __dso_handle);
+}
+
+#else
+
+int xrt_call_after_fork(void (*reset)(void)) { return pthread_atfork(NULL, NULL, reset); }
+
+#endif  // __GLIBC__
+
+#endif  // XRT_USE_POSIX
