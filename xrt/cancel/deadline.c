@@ -133,7 +133,7 @@ xcancel* xrtCancelChildUntil(xcancel* parent, xdeadline deadline) {
   if (parent) xrt_token_adopt(parent, token);
   if (deadline < token->deadline) token->deadline = deadline;
 
-  if (token->deadline <= xrt_now()) {
+  if (simulation ? token->deadline <= simulation->now : xrt_clock_has_reached(token->deadline)) {
     xrt_token_request(token, XRT_CAUSE_DEADLINE);
   } else if (simulation) {
     add_to_simulation(self, simulation->deadlines);

@@ -11,7 +11,7 @@ xcosched* xrtCoSchedCreate(void) {
                       .full_budget = 1,
                       .waves.sweep_at = XRT_DEADLINE_NEVER,
                       .retry_at = XRT_DEADLINE_NEVER,
-                      .starter.sched = sched};
+                      .starter = {.sched = sched, .controls = xrt_float_controls_get()}};
   cxx_watch_search(&sched->cxx);
   return sched;
 }

@@ -5,6 +5,8 @@
 // and of thread-locals stay good. One that computes for long delays the others of its thread:
 // offload it.
 //
+// A task starts with the floating-point controls of the thread that made its pool or scheduler.
+//
 // Tasks that live long are spread over the threads as they start: with 50 or more for each thread,
 // none gets over 1.5 times its share. An idle pool uses no CPU.
 //

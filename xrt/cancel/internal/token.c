@@ -1,5 +1,16 @@
 #include "xrt/cancel/internal/token.h"
 
+// Threads that keep making children of one token get far more done in turns of some microseconds than
+// by taking its cache lines from each other at every call. So one that meets another gives it a lead.
+static XRT_NOINLINE void lock_contended_parent(xcancel* parent) {
+  xrt_backoff_step(&(xrt_backoff){.lead = 2 * XRT_SPIN_TIME}, &XRT_BACKOFF_FOR_HOLDER);
+  lock_acquire(&parent->flag.lock);
+}
+
+XRT_INLINE void lock_parent(xcancel* parent) {
+  if (unlikely(!lock_try(&parent->flag.lock))) lock_contended_parent(parent);
+}
+
 static void set_parent(xcancel* token, xcancel* parent) {
   token->flag.parent = parent ? &token_ref(parent)->flag : NULL;
   token->deadline = parent ? parent->deadline : XRT_DEADLINE_NEVER;
@@ -8,8 +19,8 @@ static void set_parent(xcancel* token, xcancel* parent) {
 // The accesses to the states are relaxed: the parent's changes only under its lock, and nobody else
 // can reach the new token before that is released.
 void xrt_token_adopt(xcancel* parent, xcancel* token) {
+  lock_parent(parent);
   set_parent(token, parent);
-  lock_acquire(&parent->flag.lock);
   uint8_t state =
       cancel_flag_is_set(&parent->flag) ? XRT_FLAG_SET : load_relaxed(&parent->flag.state);
   store_relaxed(&token->flag.state, state);
@@ -54,7 +65,7 @@ void xrt_token_unref(xcancel* token) {
   while (token && atomic_fetch_sub_explicit(&token->references, 1, memory_order_acq_rel) == 1) {
     xcancel* parent = token_parent(token);
     if (parent) {
-      lock_acquire(&parent->flag.lock);
+      lock_parent(parent);
       list_remove(&parent->children, &token->sibling);
       lock_release(&parent->flag.lock);
     }

@@ -65,7 +65,7 @@ void xrt_coroutine_release(xcoro* coroutine) { release_record(coroutine); }
 
 // ---- Running.
 
-// Runs the coroutine to its end. Its record may be gone afterwards.
+// Runs the coroutine to its end.
 XRT_INLINE void run(xcosched* sched, xcoro* self) {
   self->value = self->proc(self->value);
 
@@ -75,7 +75,6 @@ XRT_INLINE void run(xcosched* sched, xcoro* self) {
   if (!queue_is_empty(&self->joiners.queue)) xrt_wait_list_wake_all(&self->joiners, XWAIT_OK);
   sched->finished.sanitizer = self->fiber.sanitizer;
   xrt_self.coroutine = NULL;
-  if (self->detached) release_record(self);
 }
 
 XRT_INLINE void unmap_surplus(xcosched* sched, xrt_stack_pool* pool) {
@@ -94,15 +93,23 @@ XRT_INLINE void take_over_stack(xcosched* sched, xcoro* next, xrt_stack* stack) 
   xrt_self.coroutine = &next->base;
 }
 
-// It is the starter's turn, and a coroutine has just ended. If the next needs more than the caches
-// have, that is left to the loop, by when this stack is free for it. So it is if a context would
-// take its floating-point controls from this one.
-static xcoro* start_task(xcosched* sched, const xrt_stack_pool* pool) {
-  if (sched->spares && pool->spare && sched->starter.controls != XRT_NO_FLOAT_CONTROLS) {
-    return sched->worker_ops->start(sched->worker);
+// It is the starter's turn after `last` has ended. If a task would need a stack that the cache lacks,
+// that is left to the loop, by when this one is free for it. So it is if a context would take its
+// floating-point controls from this one.
+//
+// The task is often of the same group as the last. It then gets that one's record as it is, and the
+// group's token, which other threads may be using too, is not touched.
+static xcoro* start_task(xcosched* sched, xcoro* last, const xrt_stack_pool* pool) {
+  xcoro* next = NULL;
+  sched->ended = last->detached ? last : NULL;
+  if (pool->spare && sched->starter.controls != XRT_NO_FLOAT_CONTROLS) {
+    next = sched->worker_ops->start(sched->worker);
+  } else {
+    run_queue_push_front(&sched->ready, &sched->starter);
   }
-  run_queue_push_front(&sched->ready, &sched->starter);
-  return NULL;
+  if (sched->ended) xrt_coroutine_release(sched->ended);
+  sched->ended = NULL;
+  return next;
 }
 
 // The outermost function on a stack, which serves one coroutine after another while it can.
@@ -113,10 +120,15 @@ static void coroutine_main(void) {
   xrt_stack_pool* pool = stack->pool;
   sanitizer_arrive(&next->fiber.sanitizer);
   for (;;) {
-    run(sched, next);
+    xcoro* last = next;
+    run(sched, last);
     unmap_surplus(sched, pool);
     next = successor(sched);
-    if (unlikely(next == &sched->starter)) next = start_task(sched, pool);
+    if (unlikely(next == &sched->starter)) {
+      next = start_task(sched, last, pool);
+    } else if (last->detached) {
+      release_record(last);
+    }
     if (!next || next->stack || next->pool != pool) break;
     take_over_stack(sched, next, stack);
   }
@@ -160,6 +172,11 @@ static XRT_NOINLINE xrt_stack_pool* add_spare_stack(xcosched* sched, size_t size
 }
 
 XRT_INLINE xcoro* take_record(xcosched* sched, xcancel* parent, bool is_task) {
+  xcoro* ended = is_task ? sched->ended : NULL;
+  if (ended && token_parent(&ended->token) == parent && token_is_as_good_as_new(&ended->token)) {
+    sched->ended = NULL;
+    return ended;
+  }
   bool reuses = sched->spares && (!parent || xrt_token_try_adopt(parent, &sched->spares->token));
   return reuses ? take_spare_record(sched) : new_record(sched, parent, is_task);
 }
@@ -193,7 +210,9 @@ XRT_INLINE xcoro* make_coroutine(xcosched* sched, xcoroproc proc, void* data, co
 
 xcoro* xrt_coroutine_for_task(xcosched* sched, xcoroproc proc, void* data, const xcoroargs* args) {
   xcoro* self = make_coroutine(sched, proc, data, args, true);
-  if (self) self->detached = true;
+  if (!self) return NULL;
+  self->detached = true;
+  self->controls = sched->starter.controls;
   return self;
 }
 

@@ -189,7 +189,8 @@ struct xcosched {
   // In a pool, this waits for work in the loop's stead, and otherwise it is NULL. Constant.
   bool (*idle_in_pool)(xrt_worker* worker, xdeadline deadline);
   xdeadline retry_at;  // When a task that could not start is to be tried again, or never.
-  xcoro starter;
+  xcoro starter;  // Its `controls` are those with which tasks start.
+  xcoro* ended;   // See start_task() in coroutine.c.
 
   char apart[XRT_CACHE_LINE];
   xrt_mailbox mailbox;

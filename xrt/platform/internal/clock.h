@@ -3,6 +3,7 @@
 #ifndef XRT_PLATFORM_INTERNAL_CLOCK_H_
 #define XRT_PLATFORM_INTERNAL_CLOCK_H_
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define XRT_MICROSECOND INT64_C(1000)
@@ -14,5 +15,8 @@
 
 // The real time, also inside a simulation. Always above 0.
 int64_t xrt_clock_now(void);
+
+// Whether that has reached `deadline`. It is several times as quick for one that is far away.
+bool xrt_clock_has_reached(int64_t deadline);
 
 #endif  // XRT_PLATFORM_INTERNAL_CLOCK_H_

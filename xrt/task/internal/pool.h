@@ -10,6 +10,7 @@
 typedef struct {
   xrt_worker worker;
   xrt_thread_handle thread;
+  char apart_from_next[XRT_CACHE_LINE];
 } xrt_pool_thread;
 
 struct xpool {

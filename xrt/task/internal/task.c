@@ -7,10 +7,11 @@
 enum { MOST_SPARES = 256 };
 
 static bool check_task(const xgroup* group, xcoroproc proc, const xcoroargs* args) {
-  return (proc || fail(XERR_ARGUMENT, "the task's function is null")) &&
-         check_coroutine_args(args) &&
-         (!group || !args->Cancel ||
-          fail(XERR_ARGUMENT, "a group's task takes no Cancel: its parent is the group's token"));
+  if (!proc) return fail(XERR_ARGUMENT, "the task's function is null");
+  if (args && group && args->Cancel) {
+    return fail(XERR_ARGUMENT, "a group's task takes no Cancel: its parent is the group's token");
+  }
+  return !args || check_coroutine_args(args);
 }
 
 static xrt_task* allocate(void) {
@@ -31,17 +32,15 @@ void xrt_task_free(xrt_worker* worker, xrt_task* task) {
 }
 
 xrt_task* xrt_task_create(xgroup* group, xcoroproc proc, void* data, const xcoroargs* args) {
-  static const xcoroargs defaults;
-  if (!args) args = &defaults;
   xrt_task* task = check_task(group, proc, args) ? allocate() : NULL;
   if (!task) return NULL;
-  *task = (xrt_task){.proc = proc,
-                     .data = data,
-                     .group = group,
-                     .parent = group ? &group->token : xrtCancelRef(args->Cancel),
-                     .name = args->Name,
-                     .stack_size = args->StackSize,
-                     .controls = xrt_float_controls_get()};
+  task->proc = proc;
+  task->data = data;
+  task->group = group;
+  task->parent = group ? &group->token : args ? xrtCancelRef(args->Cancel) : NULL;
+  task->name = args ? args->Name : NULL;
+  task->stack_size = args ? args->StackSize : 0;
+  store_relaxed(&task->coroutine, NULL);
   return task;
 }
 

@@ -75,7 +75,6 @@ static xcoro* make_coroutine(xrt_worker* self, xrt_task* task) {
     return NULL;
   }
   if (!task->group) xrt_token_unref(task->parent);
-  coroutine->controls = task->controls;
   store_release(&task->coroutine, coroutine);
   self->lingering = task;
   if (unlikely(self->has_delayed)) requeue_delayed(self, self);
@@ -194,5 +193,4 @@ void xrt_worker_init(xrt_worker* worker, xcosched* sched, xpool* pool) {
       .aging = {.interval = LEAST_AGING_INTERVAL, .starts_left = LEAST_AGING_INTERVAL}};
   sched->worker = worker;
   sched->worker_ops = &ops;
-  sched->starter.controls = xrt_float_controls_get();
 }

@@ -24,7 +24,6 @@ typedef struct {
   xcancel* parent;  // Of its token. With no group, a reference until it starts, or NULL.
   const char* name;
   size_t stack_size;
-  xrt_float_controls controls;
   _Atomic(xcoro*) coroutine;  // NULL until it starts. Released, for another thread's dump.
 } xrt_task;
 
