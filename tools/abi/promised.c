@@ -187,12 +187,35 @@ xchannel* xrtTopicSubscribe(xtopic* topic, size_t capacity, xtopicpolicy policy)
 size_t xrtTopicMissed(xchannel* subscription);
 bool xrtTopicPublish(xtopic* topic, const void* value);
 bool xrtTopicClose(xtopic* topic);
+bool xrtCoSchedSetCooperative(xcosched* sched, bool on);
+xcancel* xrtCancelChildUntil(xcancel* parent, xdeadline deadline);
+xdeadline xrtCancelDeadline(const xcancel* token);
+xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count);
+int xrtCancelSignal(const xcancel* token);
+bool xrtCancelRequestCause(xcancel* token, void* cause);
+void* xrtCancelCause(const xcancel* token);
+xpool* xrtPoolCreate(size_t threads);
+bool xrtPoolGo(xpool* pool, xcoroproc proc, void* data, const xcoroargs* args);
+xpool* xrtPoolCurrent(void);
+size_t xrtPoolThreads(const xpool* pool);
+bool xrtPoolClose(xpool* pool);
+bool xrtPoolDestroy(xpool* pool);
+bool xrtPoolDump(xpool* pool, FILE* out);
+xgroup* xrtGroupCreate(const xgroupargs* args);
+bool xrtGroupGo(xgroup* group, xcoroproc proc, void* data, const xcoroargs* args);
+xcancel* xrtGroupToken(xgroup* group);
+xwaitresult xrtGroupWait(xgroup* group, void** error);
+bool xrtGroupDestroy(xgroup* group);
+xchannelcase xrtGroupCaseDone(xgroup* group);
+xwaitresult xrtOffload(xcoroproc proc, void* data, void** result, xabandonproc abandon,
+                       xdeadline deadline, xcancel* token);
 
 typedef int64_t xdeadline;
 typedef void (*xchanneldrainfn)(void*, void*);
 typedef void (*xcancelproc)(void*);
 typedef void* (*xcoroproc)(void*);
 typedef void (*xcoschedpostproc)(xcosched*, void*);
+typedef void (*xabandonproc)(void*, void*, bool);
 
 // The layouts are those of 64-bit platforms.
 #define SIZE(type, size, alignment) \
@@ -223,6 +246,13 @@ FIELD(xcoroargs, StackSize, 0, 8);
 FIELD(xcoroargs, Cancel, 8, 8);
 FIELD(xcoroargs, Name, 16, 8);
 FIELD(xcoroargs, Reserved, 24, 24);
+SIZE(xgroupargs, 64, 8);
+FIELD(xgroupargs, Cancel, 0, 8);
+FIELD(xgroupargs, Pool, 8, 8);
+FIELD(xgroupargs, Limit, 16, 8);
+FIELD(xgroupargs, Drop, 24, 8);
+FIELD(xgroupargs, Context, 32, 8);
+FIELD(xgroupargs, Reserved, 40, 24);
 SIZE(xmutex, 48, 8);
 SIZE(xrwlock, 64, 8);
 SIZE(xcond, 48, 8);
@@ -292,6 +322,14 @@ VALUE(XRT_FEATURE_COROUTINE_IO_CASE, 1);
 VALUE(XRT_FEATURE_SYNC, 1);
 VALUE(XRT_FEATURE_SYNC_CASE, 1);
 VALUE(XRT_FEATURE_TOPIC, 1);
+VALUE(XRT_FEATURE_CANCEL_CAUSE, 1);
+VALUE(XRT_FEATURE_COROUTINE_COOPERATIVE, 1);
+VALUE(XRT_FEATURE_TASK, 1);
+VALUE(XRT_FEATURE_TASK_POOL, 1);
+VALUE(XRT_FEATURE_TASK_GROUP, 1);
+VALUE(XRT_FEATURE_TASK_OFFLOAD, 1);
+VALUE(XRT_FEATURE_TASK_CASE, 1);
+VALUE(XRT_FEATURE_TASK_DUMP, 1);
 VALUE(XRT_MUTEX_STORAGE_SIZE, 48);
 VALUE(XRT_RWLOCK_STORAGE_SIZE, 64);
 VALUE(XRT_COND_STORAGE_SIZE, 48);
@@ -312,6 +350,8 @@ int main(void) {
   bool good = xrtChannelSelectTry(cases, 2).Index == 1 &&
               XRT_CHANNEL_SEND(to, &number, 0, NULL) == XWAIT_OK &&
               XRT_CHANNEL_SEND_AWAIT(to, &number, 0) == XWAIT_ERROR;
+  good = good && (intptr_t)XRT_CAUSE_DEADLINE == -0x2001 && (intptr_t)XRT_CAUSE_SIGNAL == -0x2002 &&
+         (intptr_t)XRT_CAUSE_FAILURE == -0x2003;
   XRT_CHANNEL_CLOSE(to);
   XRT_CHANNEL_FOR_AWAIT(int, each, from) good = false;
   XRT_CHANNEL_FOR(int, each, from) sum += each;

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # symbols_test.sh PROGRAM LAYER...: the program runs, and holds no symbol of any other layer. Nor
-# does it hold the select cases that its own layers have for sources, since it makes none.
+# does it hold the select cases that its own layers have for sources, or the thread for tokens, since
+# it uses none.
 set -euo pipefail
 program=tools/layering/$1
 shift
@@ -16,7 +17,7 @@ fi
 permitted=$(grep -E " ($(IFS='|' && echo "$*"))$" tools/layering/parts.txt | cut -d ' ' -f 1)
 others=$(grep -vE "^($(paste -s -d '|' <<<"$permitted"))\." <<<"$symbols" | cut -d ' ' -f 2)
 grep -qx xrtCoSchedDump <<<"$others"
-others+=$'\n'$(grep -oE 'xrtChannelCase(Deadline|Event)$' <<<"$symbols")
+others+=$'\n'$(grep -oE '(xrtChannelCase(Deadline|Event)|xrt_token_thread_hold|xrt_signal_catch_once)$' <<<"$symbols")
 
 for binary in "$program" "${program}_from_archive"; do
   ${XRT_RUNNER:-} "$binary"

@@ -7,6 +7,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <time.h>
 
@@ -92,6 +93,36 @@ static void coroutines_switch_sleep_and_read(void) {
   assert(xrtCoSchedRun(sched) && xrtCoSchedDestroy(sched) && byte == 'x');
 }
 
+static void* fail_at_signal(void* failure) {
+  xcancel* token = xrtCancelOnSignal(NULL, &(int){SIGUSR1}, 1);
+  xchannelcase cancelled = xrtChannelCaseCancel(token);
+  raise(SIGUSR1);
+  assert(xrtChannelSelect(&cancelled, 1).Wait == XWAIT_OK && xrtCancelSignal(token) == SIGUSR1);
+  xrtCancelDestroy(token);
+  assert(xrtOffload(yield_often, failure, &failure, NULL, XRT_DEADLINE_NEVER, NULL) == XWAIT_OK);
+  return failure;
+}
+
+static void* outlast_deadline(void* unused) {
+  xrtCoShield(true);
+  xcancel* token = xrtCancelChildUntil(NULL, xrtDeadlineAfter(2));
+  xchannelcase cancelled = xrtChannelCaseCancel(token);
+  assert(xrtChannelSelect(&cancelled, 1).Wait == XWAIT_OK);
+  assert(xrtCancelCause(token) == XRT_CAUSE_DEADLINE);
+  xrtCancelDestroy(token);
+  return unused;
+}
+
+static void the_librarys_threads_start(void) {
+  xpool* pool = xrtPoolCreate(0);
+  xgroup* group = xrtGroupCreate(&(xgroupargs){.Pool = pool});
+  assert(xrtGroupGo(group, fail_at_signal, pool, NULL) &&
+         xrtGroupGo(group, outlast_deadline, NULL, NULL));
+  void* error;
+  assert(xrtGroupWait(group, &error) == XWAIT_CANCELLED && error == pool);
+  assert(xrtGroupDestroy(group) && xrtPoolDestroy(pool));
+}
+
 int main(void) {
   timed_waits_end_on_time();
   a_far_deadline_has_not_passed();
@@ -99,4 +130,5 @@ int main(void) {
   an_unknown_policy_is_refused();
   errors_have_the_systems_words();
   coroutines_switch_sleep_and_read();
+  the_librarys_threads_start();
 }

@@ -1,5 +1,7 @@
 #include "xrt/channel/cancel.h"
 
+#include <csignal>
+
 #include "xrt/testing/channel.h"
 #include "xrt/testing/channel_cases.h"
 #include "xrt/testing/token.h"
@@ -37,6 +39,21 @@ TEST(ChannelCancel, TheTokenMayBeFreedAsSoonAsTheCallReturns) {
     if (round % 2) xrtChannelSend(channel, nullptr);
     xrtCancelRequest(parent);
   }
+}
+
+using ChannelSignal = LeavesNothingInTheEnd;
+
+TEST_F(ChannelSignal, OneEndsTheWaitOfTheVeryThreadThatItInterrupts) {
+  int number = SIGUSR1;
+  Token token(xrtCancelOnSignal(nullptr, &number, 1));
+  Channel empty;
+  Thread waiter([&] {
+    void* item;
+    EXPECT_EQ(xrtChannelRecvCancel(empty, &item, token), XWAIT_CANCELLED);
+  });
+  empty.AwaitWaiters(1);
+  waiter.WaitUntilAsleep();
+  pthread_kill(waiter.handle(), number);
 }
 
 }  // namespace

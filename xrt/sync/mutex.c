@@ -13,7 +13,7 @@ static XRT_NOINLINE bool lock_slowly(xrt_mutex* mutex) {
          xrt_mutex_lock_contended(mutex, XRT_LIMIT_NONE, any_shielded_caller()) == XWAIT_OK;
 }
 
-bool xrtMutexLock(xmutex* mutex) {
+XRT_HOT bool xrtMutexLock(xmutex* mutex) {
   xrt_mutex* self = (xrt_mutex*)mutex;
   return check_mutex(mutex) && ((!is_yield_due() && mutex_try(self)) || lock_slowly(self));
 }
@@ -26,4 +26,6 @@ xwaitresult xrtMutexLockUntil(xmutex* mutex, xdeadline deadline, xcancel* token)
   return xrt_mutex_lock_contended(self, limit_until(deadline), any_caller_with(token));
 }
 
-bool xrtMutexUnlock(xmutex* mutex) { return check_mutex(mutex) && mutex_unlock((xrt_mutex*)mutex); }
+XRT_HOT bool xrtMutexUnlock(xmutex* mutex) {
+  return check_mutex(mutex) && mutex_unlock((xrt_mutex*)mutex);
+}

@@ -8,13 +8,18 @@
 
 namespace xrt_testing {
 
-inline std::string Dump(xcosched* sched) {
+// What `write` writes to a stream.
+inline std::string Written(const std::function<bool(FILE*)>& write) {
   char* text = nullptr;
   size_t size = 0;
   FILE* out = open_memstream(&text, &size);
-  EXPECT_TRUE(xrtCoSchedDump(sched, out));
+  EXPECT_TRUE(write(out));
   fclose(out);
   return std::unique_ptr<char, void (*)(void*)>(text, free).get();
+}
+
+inline std::string Dump(xcosched* sched) {
+  return Written([=](FILE* out) { return xrtCoSchedDump(sched, out); });
 }
 
 // As a dump shows it.

@@ -11,10 +11,20 @@ namespace {
 std::atomic<int64_t> live_blocks;
 thread_local size_t allocation_count, allocation_bytes;
 thread_local int64_t until_failure = -1;
+// Relaxed, so that they hide no race. The first counts down, and then through the failures.
+std::atomic<int64_t> until_any_failure, failures_in_a_row;
+
+bool FailsForAnyThread() {
+  int64_t count = failures_in_a_row.load(std::memory_order_relaxed);
+  if (count == 0) return false;
+  int64_t left = until_any_failure.fetch_sub(1, std::memory_order_relaxed);
+  return left <= 0 && left > -count;
+}
 
 void* Reallocate(void* /*context*/, void* block, size_t size) {
   // No test needs a terabyte, and the sanitizers' own allocators would stop at such a request.
   if ((until_failure >= 0 && until_failure-- == 0) || size > (size_t{1} << 40)) return nullptr;
+  if (FailsForAnyThread()) return nullptr;
   allocation_count++;
   allocation_bytes += size;
   if (!block) live_blocks.fetch_add(1, std::memory_order_relaxed);
@@ -74,6 +84,24 @@ FailAllocation::FailAllocation(int64_t nth) { until_failure = nth; }
 FailAllocation::~FailAllocation() { until_failure = -1; }
 bool FailAllocation::happened() const { return until_failure < 0; }
 
+FailAnyAllocation::FailAnyAllocation(int64_t nth, int64_t count) {
+  until_any_failure = nth;
+  failures_in_a_row = count;
+}
+FailAnyAllocation::~FailAnyAllocation() { failures_in_a_row = 0; }
+bool FailAnyAllocation::happened() const { return until_any_failure < 0; }
+
+// Its line in /proc, which is empty once it has ended.
+static std::string StatusOf(int id) {
+  std::string status;
+  std::getline(std::ifstream("/proc/self/task/" + std::to_string(id) + "/stat"), status);
+  return status;
+}
+
+bool ThreadExists(int id) { return !StatusOf(id).empty(); }
+
+bool ThreadSleeps(int id) { return StatusOf(id).find(") S ") != std::string::npos; }
+
 Thread::Thread(std::function<void()> body)
     : id_(std::make_unique<std::atomic<int>>(0)), thread_([id = id_.get(), body = std::move(body)] {
         *id = gettid();
@@ -85,11 +113,7 @@ void Thread::Join() {
 }
 
 void Thread::WaitUntilAsleep() const {
-  WaitUntil([this] {
-    std::string status;
-    std::getline(std::ifstream("/proc/self/task/" + std::to_string(*id_) + "/stat"), status);
-    return status.find(") S ") != std::string::npos;
-  });
+  WaitUntil([this] { return ThreadSleeps(*id_); });
 }
 
 }  // namespace xrt_testing

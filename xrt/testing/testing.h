@@ -54,11 +54,34 @@ class Allocations {
 // The blocks that all threads together have allocated and not freed.
 int64_t LiveBlocks();
 
+// A fixture for cases in which a thread of the library's may be the last to let go of something.
+class LeavesNothingInTheEnd : public testing::Test {
+ protected:
+  void TearDown() override {
+    WaitUntil([this] { return HasFailure() || LiveBlocks() == before_; });
+  }
+
+ private:
+  int64_t before_ = LiveBlocks();
+};
+
+// Whether that thread of the process exists, and whether it sleeps in the kernel.
+bool ThreadExists(int id);
+bool ThreadSleeps(int id);
+
 // While it lives, the calling thread's allocation number `nth`, counted from 0, fails.
 class FailAllocation {
  public:
   explicit FailAllocation(int64_t nth = 0);
   ~FailAllocation();
+  bool happened() const;
+};
+
+// The same for the allocations of all threads together, and for `count` of them in a row.
+class FailAnyAllocation {
+ public:
+  explicit FailAnyAllocation(int64_t nth, int64_t count = 1);
+  ~FailAnyAllocation();
   bool happened() const;
 };
 

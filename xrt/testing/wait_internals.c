@@ -121,7 +121,7 @@ static void count_wake(xrt_waiter* waiter) { container_of(waiter, test_waiter, w
 test_waiter* test_waiter_create(void) {
   static const xrt_parker parker = {.wake = count_wake};
   test_waiter* self = calloc(1, sizeof *self);
-  if (self) xrt_waiter_arm(thread_waiter_init(&self->waiter, &parker, NULL));
+  if (self) xrt_waiter_arm(stack_waiter_init(&self->waiter, thread_caller(NULL), &parker));
   return self;
 }
 

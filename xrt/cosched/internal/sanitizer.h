@@ -5,12 +5,6 @@
 
 #include "xrt/platform/internal/atomics.h"
 
-#ifdef __has_feature
-#define XRT_HAS_FEATURE(name) __has_feature(name)
-#else
-#define XRT_HAS_FEATURE(name) 0
-#endif
-
 // For each build: sanitizer_adopt() describes the thread's own stack and sanitizer_create() a new
 // one; sanitizer_leave() comes right before a switch, and sanitizer_arrive() right after.
 

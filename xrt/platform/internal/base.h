@@ -20,6 +20,12 @@
 // so that its speed does not depend on what the linker puts before it.
 #define XRT_HOT __attribute__((aligned(XRT_CACHE_LINE)))
 
+#ifdef __has_feature
+#define XRT_HAS_FEATURE(name) __has_feature(name)
+#else
+#define XRT_HAS_FEATURE(name) 0
+#endif
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

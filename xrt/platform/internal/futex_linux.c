@@ -40,12 +40,22 @@ static int futex(xrt_futex* word, int operation, uint32_t value, uintptr_t timeo
   return error;
 }
 
+// ThreadSanitizer puts a signal's handler off until its thread is back from a call that it does not
+// know. The kernel restarts a sleep with no time limit, and then a token would never see the
+// signal.
+#if defined(__SANITIZE_THREAD__) || XRT_HAS_FEATURE(thread_sanitizer)
+#define ALWAYS_HAS_LIMIT true
+#else
+#define ALWAYS_HAS_LIMIT false
+#endif
+
 XRT_COLD bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
   // The bitset form takes an absolute monotonic time, so a signal cannot restart the timeout.
   kernel_time until[2] = {(kernel_time)seconds_of(deadline, sizeof(kernel_time)),
                           (kernel_time)(deadline % XRT_SECOND)};
-  return futex(word, WAIT_BITSET, expected, deadline == XRT_NEVER ? 0 : (uintptr_t)until, NULL,
-               ANY_BITSET) != ETIMEDOUT;
+  bool has_limit = deadline != XRT_NEVER || ALWAYS_HAS_LIMIT;
+  return futex(word, WAIT_BITSET, expected, has_limit ? (uintptr_t)until : 0, NULL, ANY_BITSET) !=
+         ETIMEDOUT;
 }
 
 XRT_COLD void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {

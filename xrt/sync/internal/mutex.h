@@ -20,6 +20,9 @@ enum {
 typedef struct __attribute__((may_alias)) {
   xrt_wait_list waiters;
   _Atomic uint32_t state;
+  // What the last unlock meant to leave there, and so a good guess at it for the next. Loading the
+  // word itself would have to wait for the atomic update that has locked it.
+  _Atomic uint32_t guess;
 } xrt_mutex;
 
 // A hint, unless the caller is the holder.
@@ -40,16 +43,17 @@ XRT_INLINE bool mutex_has_to_wake(uint32_t state) {
 
 // Unlocks, if the mutex is held with that `state` and there is nobody to wake.
 XRT_INLINE bool mutex_unlock_quietly(xrt_mutex* mutex, uint32_t state) {
-  return (state & XRT_MUTEX_HELD) && !mutex_has_to_wake(state) &&
-         compare_and_swap(&mutex->state, state, state - XRT_MUTEX_HELD + XRT_MUTEX_UNLOCK_UNIT,
-                          memory_order_release);
+  if (!(state & XRT_MUTEX_HELD) || mutex_has_to_wake(state)) return false;
+  uint32_t next = state - XRT_MUTEX_HELD + XRT_MUTEX_UNLOCK_UNIT;
+  store_relaxed(&mutex->guess, next);
+  return compare_and_swap(&mutex->state, state, next, memory_order_release);
 }
 
 bool xrt_mutex_unlock_contended(xrt_mutex* mutex);
 
 // Returns false, with the last error set, if it is not locked.
 XRT_INLINE bool mutex_unlock(xrt_mutex* mutex) {
-  return likely(mutex_unlock_quietly(mutex, load_relaxed(&mutex->state))) ||
+  return likely(mutex_unlock_quietly(mutex, load_relaxed(&mutex->guess) | XRT_MUTEX_HELD)) ||
          xrt_mutex_unlock_contended(mutex);
 }
 

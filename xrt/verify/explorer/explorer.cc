@@ -4,6 +4,7 @@
 
 #include <link.h>
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -74,7 +75,7 @@ struct Party {
 alignas(64) char stacks[kMaxParties][kStackSize];
 Party parties[kMaxParties];
 int party_count, steps, arriving, assertions_open;
-int64_t stamp, tick_stamp;
+int64_t stamp, tick_stamp, now;
 void* main_context;
 uint64_t seed;
 Chooser chooser;
@@ -105,16 +106,18 @@ void Schedule(bool reads_clock) {
   if (parties[running].state == Party::kReady && !chooser.MayDeviate()) return;
   for (;;) {
     int options[kMaxParties + 1], count = 0;
-    bool stays = parties[running].state == Party::kReady, tick_matters = reads_clock;
+    bool stays = parties[running].state == Party::kReady;
+    int64_t next_time = reads_clock ? kDeadline : XRT_DEADLINE_NEVER;
     if (stays) options[count++] = running;
     for (int i = 0; i < party_count; i++) {
       bool can_run = CanRun(parties[i]);
       if (can_run && !(stays && i == running)) options[count++] = i;
-      tick_matters |=
-          !can_run && parties[i].state == Party::kBlocked && parties[i].deadline <= kDeadline;
+      if (!can_run && parties[i].state == Party::kBlocked) {
+        next_time = std::min(next_time, std::max(parties[i].deadline, kDeadline));
+      }
     }
     int free = stays || count == 0 ? 1 : count;
-    if (tick_matters && !tick_stamp) options[count++] = kTick;
+    if (next_time != XRT_DEADLINE_NEVER && next_time > now) options[count++] = kTick;
     if (count == 0) {
       if (parties[0].state != Party::kAwaitingQuiet)
         Fail("deadlock or lost wake-up: every party sleeps");
@@ -123,7 +126,8 @@ void Schedule(bool reads_clock) {
     }
     int next = options[chooser.Choose(count, free)];
     if (next != kTick) return SwitchTo(next);
-    tick_stamp = Stamp();
+    now = next_time;
+    if (!tick_stamp) tick_stamp = Stamp();
     if (IsTracing()) RecordStep({running, "sees the clock tick"});
   }
 }
@@ -145,6 +149,7 @@ void RunOnce(const Scenario& scenario, Report* report) {
   ResetKernel();
   party_count = steps = 0;
   stamp = tick_stamp = 0;
+  now = kStartTime;
   seed = 0;
   Start([&] {
     scenario();
@@ -252,8 +257,6 @@ void MaybePreempt() {
 }
 
 void Block(const std::function<bool()>& is_over, int64_t deadline) {
-  Require(deadline <= kDeadline || deadline == XRT_DEADLINE_NEVER,
-          "the scenario waits for a time that never comes: use kDeadline");
   Party& self = parties[running];
   self.state = Party::kBlocked;
   self.is_over = &is_over;
@@ -262,7 +265,7 @@ void Block(const std::function<bool()>& is_over, int64_t deadline) {
   self.state = Party::kReady;
 }
 
-bool HasPassed(int64_t deadline) { return deadline <= (tick_stamp ? kDeadline : kStartTime); }
+bool HasPassed(int64_t deadline) { return deadline <= now; }
 
 bool MayDeviate() { return chooser.MayDeviate() && !parties[running].quiet; }
 
@@ -299,7 +302,17 @@ extern "C" void xrt_verify_end_assertion(int holds, const char* condition) {
 
 extern "C" int64_t xrt_verify_now() {
   if (!tick_stamp) Schedule(true);
-  return tick_stamp ? kDeadline : kStartTime;
+  return now;
+}
+
+extern "C" int xrt_verify_start_thread(void* (*body)(void*), void* data) {
+  Start([=] { body(data); });
+  return party_count - 1;
+}
+
+extern "C" void xrt_verify_join_thread(int party) {
+  Block([=] { return parties[party].state == Party::kEnded; }, XRT_DEADLINE_NEVER);
+  Order(party, running);
 }
 
 }  // namespace xrt_verify

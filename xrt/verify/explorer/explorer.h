@@ -19,8 +19,8 @@ namespace xrt_verify {
 
 constexpr int kMaxParties = 6;
 
-// The clock stands before this until it ticks, which it does once, at a point of the explorer's
-// choice.
+// The clock stands before this until it ticks, at a point of the explorer's choice. It ticks again
+// only for a party that sleeps until later, as the library's own threads do.
 constexpr int64_t kDeadline = 1000;
 
 // The body of party 0, which starts the others.
@@ -88,7 +88,7 @@ bool AgreesWithTime();
 // lock does not count.
 int64_t TakeFirstSleep();
 
-// The stamp of the clock's tick, or 0.
+// The stamp of the clock's first tick, or 0.
 int64_t TickStamp();
 
 // Runs `body` with no deviation in its atomic operations: for what is only setting up.

@@ -1,11 +1,12 @@
-// The explorer's back end for the library's futex.h, clock.h, pages.h, cxx_runtime.h, backoff.h and
-// last_touch.h.
+// The explorer's back end for the library's futex.h, clock.h, pages.h, cxx_runtime.h,
+// thread_start.h, backoff.h and last_touch.h.
 
 #include "xrt/verify/explorer/shim.h"
 
 #include "xrt/platform/internal/clock.h"
 #include "xrt/platform/internal/cxx_runtime.h"
 #include "xrt/platform/internal/pages.h"
+#include "xrt/platform/internal/thread_start.h"
 #include "xrt/wait/internal/last_touch.h"
 #include "xrt/wait/internal/self.h"
 
@@ -60,6 +61,20 @@ void xrt_backoff_end_sleep(const xrt_backoff* backoff, int64_t since) {
 }
 
 void xrt_backoff_report_wake(void) {}
+
+int xrt_thread_start(void* (*body)(void* data), void* data, xrt_thread_handle* handle) {
+  int party = xrt_verify_start_thread(body, data);
+  if (handle) *handle = (xrt_thread_handle)party;
+  return 0;
+}
+
+int xrt_thread_start_without_signals(void* (*body)(void* data)) {
+  return xrt_thread_start(body, NULL, NULL);
+}
+
+void xrt_thread_join(xrt_thread_handle handle) { xrt_verify_join_thread((int)handle); }
+
+int xrt_call_after_fork(void (*reset)(void)) { return reset == NULL; }
 
 size_t xrt_page_size(void) { return XRT_VERIFY_PAGE_SIZE; }
 

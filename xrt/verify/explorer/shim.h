@@ -21,6 +21,8 @@ void xrt_verify_reset_allocator(bool has_allocated);
 
 // From explorer.cc.
 int64_t xrt_verify_now(void);
+int xrt_verify_start_thread(void* (*body)(void*), void* data);  // Returns its party.
+void xrt_verify_join_thread(int party);
 
 // From memory.cc.
 void* xrt_verify_realloc(void* block, size_t size);
