@@ -93,16 +93,17 @@ XRT_INLINE void take_over_stack(xcosched* sched, xcoro* next, xrt_stack* stack) 
   xrt_self.coroutine = &next->base;
 }
 
-// It is the starter's turn after `last` has ended. If a task would need a stack that the cache lacks,
-// that is left to the loop, by when this one is free for it. So it is if a context would take its
-// floating-point controls from this one.
+// It is the starter's turn after `last` has ended. While stacks are short, the task is left to the
+// loop, by when this stack is free for it. So it is if a context would take its floating-point
+// controls from this one.
 //
 // The task is often of the same group as the last. It then gets that one's record as it is, and the
 // group's token, which other threads may be using too, is not touched.
 static xcoro* start_task(xcosched* sched, xcoro* last, const xrt_stack_pool* pool) {
   xcoro* next = NULL;
   sched->ended = last->detached ? last : NULL;
-  if (pool->spare && sched->starter.controls != XRT_NO_FLOAT_CONTROLS) {
+  bool may_get_stack = pool->spare || sched->retry_at == XRT_DEADLINE_NEVER;
+  if (may_get_stack && sched->starter.controls != XRT_NO_FLOAT_CONTROLS) {
     next = sched->worker_ops->start(sched->worker);
   } else {
     run_queue_push_front(&sched->ready, &sched->starter);
