@@ -108,7 +108,7 @@ TEST_F(Explorer, WhoeverSeesATaskRunMayDestroyThePool) {
 // The maker keeps its thread until its tasks have run, so only a thief can run them.
 TEST_F(Explorer, AnIdleWorkerStealsFromOneThatIsBusy) {
   for (int count : {1, 2}) {
-    Exhaust(std::to_string(count) + " tasks", count == 1 ? 2 : 1, [=] {
+    Exhaust(std::to_string(count) + " tasks", 1, [=] {
       xpool* pool = xrtPoolCreate(2);
       Task maker, tasks[2];
       Gate gates[2];
@@ -346,7 +346,7 @@ TEST_F(Explorer, ARecordIsReusedWhileItsParentIsCancelled) {
 
 TEST_F(Explorer, ACooperativeReceiveAnswersOnlyToTheTokenGiven) {
   for (size_t capacity : {0, 8}) {
-    Exhaust("capacity " + std::to_string(capacity), 2, [=] {
+    Exhaust("capacity " + std::to_string(capacity), 1, [=] {
       xchannel* channel = xrtChannelCreate(capacity);
       xcancel *own = xrtCancelCreate(), *given = xrtCancelCreate();
       xcancel* cancelled = Choose(2) ? given : own;

@@ -65,6 +65,8 @@ xrt_theft xrt_worker_steal(xrt_worker* self) {
     lock_release(&victim->queue.lock);
     if (count == 0) continue;
     xrt_queue_add(self, stolen, 0);
+    // A thief that came straight back would take tiny tasks one by one, and slow their maker down.
+    self->balance.steals_from = now + XRT_LONE_TASK_PATIENCE;
     store_relaxed(&self->queue.alive, self->sched->alive);
     return XRT_STOLE_TASKS;
   }

@@ -54,7 +54,7 @@ XRT_INLINE bool check_pool_open(const xpool* pool) {
 // Before it starts a task: hands some over if others have fewer. Returns whether it may start one.
 bool xrt_worker_hand_over(xrt_worker* self);
 
-// How long a thief leaves a lone task to its own thread.
+// How long a thief leaves a lone task to its own thread, and so how often it pays to look.
 #define XRT_LONE_TASK_PATIENCE (20 * XRT_MICROSECOND)
 
 typedef enum { XRT_SAW_NO_TASK, XRT_SAW_TASKS, XRT_STOLE_TASKS } xrt_theft;

@@ -96,7 +96,7 @@ struct xrt_worker {
   struct {
     size_t allowance;  // With so many coroutines it has to ask whether that is more than its share.
     size_t starts_until_look;
-    xdeadline steals_from;  // It has handed tasks over, and steals none until then.
+    xdeadline steals_from;  // After it has moved tasks, it pauses before it steals any.
   } balance;
 };
 
