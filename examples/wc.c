@@ -110,7 +110,7 @@ static ssize_t read_unless_stopped(int file, void* buffer, size_t size) {
     int ready = poll(&query, 1, PROGRESS_MS);
     if (ready == 0) continue;
     ssize_t count = ready > 0 ? read(file, buffer, size) : -1;
-    if (count >= 0 || (errno != EAGAIN && errno != EINTR)) return count;
+    if (count >= 0 || errno != EAGAIN) return count;
   }
   return 0;
 }
@@ -204,6 +204,14 @@ static void* report(void* unused) {
   return unused;
 }
 
+// No xrt call may be made from a signal handler, so a thread waits for the signal.
+static void* await_interrupt(void* signals) {
+  int number;
+  sigwait(signals, &number);
+  xrtCancelRequest(stop);
+  return NULL;
+}
+
 static pthread_t start(void* (*proc)(void*), void* data) {
   pthread_t thread;
   require(pthread_create(&thread, NULL, proc, data) == 0, "start a thread");
@@ -218,15 +226,19 @@ int main(int argc, char** argv) {
   setlocale(LC_CTYPE, "C.UTF-8");                              // For the names.
   const char* invoked_in = getenv("BUILD_WORKING_DIRECTORY");  // Set by `bazel run`.
   require(!invoked_in || chdir(invoked_in) == 0, "enter the working directory");
-  stop = xrtCancelOnSignal(NULL, &(int){SIGINT}, 1);
-  require(stop, "catch Ctrl-C");
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
   paths = xrtChannelCreate(QUEUE);
   results = xrtChannelCreate(QUEUE);
   errors = xrtChannelCreate(QUEUE);
+  stop = xrtCancelCreate();
   xcosched* sched = xrtCoSchedCreate();
-  require(paths && results && errors && sched && xrtCoGo(sched, report, NULL, NULL),
+  require(paths && results && errors && stop && sched && xrtCoGo(sched, report, NULL, NULL),
           "allocate memory");
+  pthread_t listener = start(await_interrupt, &signals);
   pthread_t threads[1 + WORKERS] = {start(walk, argv + 1)};
   for (int i = 1; i <= WORKERS; i++) threads[i] = start(work, NULL);
 
@@ -234,6 +246,8 @@ int main(int argc, char** argv) {
 
   for (int i = 0; i <= WORKERS; i++) pthread_join(threads[i], NULL);
   bool interrupted = xrtCancelRequested(stop);
+  pthread_kill(listener, SIGINT);
+  pthread_join(listener, NULL);
   xrtCoSchedDestroy(sched);
   xrtCancelDestroy(stop);
   xrtChannelDestroy(errors);

@@ -81,8 +81,10 @@ TEST_F(Explorer, DestroyingAPoolWaitsForTasksThatTasksMake) {
       xpool* pool = xrtPoolCreate(threads);
       Task parent, children[2];
       parent.body = [&] {
-        for (Task& child : children) child.Go(pool);
-        return nullptr;
+        xgroup* group = xrtGroupCreate(nullptr);
+        children[0].Go(group);
+        children[1].Go(pool);
+        return xrtGroupDestroy(group), nullptr;
       };
       parent.Go(pool);
       Require(xrtPoolDestroy(pool), "the pool was not destroyed");
