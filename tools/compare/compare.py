@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times xrt beside Go and crossbeam-channel, and prints Markdown tables.
+"""Times xrt beside Go, crossbeam-channel and tokio, and prints Markdown tables.
 
 Needs micromamba, which fetches Go, and cargo. Run it with nothing else running.
 """
@@ -19,7 +19,8 @@ from chart import chart
 from programs import HERE, ROOT, build, run
 
 PEERS = ("Go", "crossbeam")
-PARTS = ("random", "named", "chart", "million")
+TASK_PEERS = ("Go", "tokio")
+PARTS = ("random", "named", "tasks", "chart", "million")
 
 # Drawn in turn. A flow between threads is the commonest use, so it comes twice.
 RANDOM_KINDS = (
@@ -48,6 +49,12 @@ class Workload:
 
     def __str__(self) -> str:
         name = f"{self.kind} {self.senders}→{self.receivers}, capacity {self.capacity}"
+        if self.kind in ("pool-tree", "pool-uneven"):
+            name = f"{self.kind}, {self.messages:,} tasks"
+        elif self.kind in ("pool-slices", "pool-mutex", "pool-deadline"):
+            name = f"{self.kind} ×{self.senders}"
+        elif self.kind == "pool-pairs":
+            name = f"{self.kind} ×{self.senders}, capacity {self.capacity}"
         return name + (", one core" if self.cores == 1 else "")
 
     def measure(self, program: Path) -> list[float]:
@@ -71,7 +78,7 @@ class Row:
 
     def speedup(self, build_of_xrt: str = "xrt") -> float:
         """Over the faster peer."""
-        peers = (peer for peer in PEERS if peer in self.samples)
+        peers = (peer for peer in (*PEERS, *TASK_PEERS) if peer in self.samples)
         return self.ratio(min(peers, key=self.median), build_of_xrt)
 
 
@@ -83,10 +90,14 @@ class Comparison:
     def row(self, workload: Workload, *other_builds: str) -> Row:
         has_coroutines = workload.kind.startswith("co-") or workload.kind == "mixed"
         peers = ("Go",) if has_coroutines or workload.kind == "values" else PEERS
-        samples: dict[str, list[float]] = {name: [] for name in ("xrt", *other_builds, *peers)}
+        return self.run(workload, {name: name for name in ("xrt", *other_builds, *peers)})
+
+    def run(self, workload: Workload, programs: dict[str, str]) -> Row:
+        """`programs` says which one to run for each column."""
+        samples: dict[str, list[float]] = {column: [] for column in programs}
         for _ in range(self.rounds):
-            for name, times in samples.items():
-                times.append(workload.measure(self.programs[name])[0])
+            for column, times in samples.items():
+                times.append(workload.measure(self.programs[programs[column]])[0])
         return Row(workload, samples)
 
 
@@ -109,12 +120,12 @@ def draw_workloads(count: int, seed: int) -> Iterable[Workload]:
             yield Workload.sized(kind, below(64), below(16), below(4096) - 1)
 
 
-def print_rows(rows: Iterable[Row]) -> list[Row]:
-    print("| Workload | xrt | Go | crossbeam | Speed-up |\n|---|---:|---:|---:|---:|")
+def print_rows(rows: Iterable[Row], peers: tuple[str, str] = PEERS) -> list[Row]:
+    print(f"| Workload | xrt | {' | '.join(peers)} | Speed-up |\n|---|---:|---:|---:|---:|")
     printed = []
     for row in rows:
         cells = [
-            f"{row.median(name):.0f}" if name in row.samples else "" for name in ("xrt", *PEERS)
+            f"{row.median(name):.0f}" if name in row.samples else "" for name in ("xrt", *peers)
         ]
         aside = f" ({row.speedup('one thread'):.1f}x)" if "one thread" in row.samples else ""
         print(f"| {row.workload} | {' | '.join(cells)} | {row.speedup():.1f}x{aside} |", flush=True)
@@ -152,6 +163,15 @@ def compare_named(comparison: Comparison) -> None:
     costs = [row.ratio("shared", "xrt") for row in rows]
     mean = statistics.geometric_mean(costs)
     print(f"Shared over static: {mean:.2f} on average, {max(costs):.2f} at worst\n")
+
+
+def compare_tasks(comparison: Comparison) -> None:
+    def row(line: str) -> Row:
+        kind, *words = line.split()
+        programs = {"xrt": "tasks"} | {peer: peer for peer in words[5:]}
+        return comparison.run(Workload(kind, *map(int, words[:5])), programs)
+
+    print_rows(map(row, (HERE / "tasks.txt").read_text().splitlines()[1:]), TASK_PEERS)
 
 
 def draw_chart(comparison: Comparison, path: Path) -> None:
@@ -206,6 +226,8 @@ def main() -> None:
         compare_random(comparison, args.rows, args.seed)
     if "named" in parts:
         compare_named(comparison)
+    if "tasks" in parts:
+        compare_tasks(comparison)
     if "chart" in parts:
         draw_chart(comparison, args.chart)
     if "million" in parts:

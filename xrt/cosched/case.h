@@ -1,9 +1,9 @@
 // Descriptors as cases of a select. xrt/select/case.h has the rules.
 //
-// They need a coroutine, and a select that does not block its thread: an Await, or a try, which is
-// any select whose deadline has passed. Any other fails with XERR_STATE. A negative descriptor is
-// XERR_ARGUMENT. A select that has to wait may allocate and open the scheduler's poller, and so
-// fail as the calls of xrt/cosched/io.h do.
+// They need a coroutine, and a select that does not block its thread: an Await, any select in a
+// cooperative scheduler, or a try, which is any select whose deadline has passed. Any other fails
+// with XERR_STATE. A negative descriptor is XERR_ARGUMENT. A select that has to wait may allocate
+// and open the scheduler's poller, and so fail as the calls of xrt/cosched/io.h do.
 //
 // Such a case consumes nothing, so any number of selects may wait for a descriptor, beside one such
 // call. Its Result is XCHANNEL_CLOSED if xrtCoFdClose() ends the wait, or the descriptor is not

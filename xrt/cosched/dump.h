@@ -18,6 +18,8 @@ extern "C" {
 //   1 coroutine
 //   #2 "worker": receive on channel "jobs" (0/16); deadline in 950 ms
 //
+// A task's line ends with its group, and the tasks that have not started follow.
+//
 // Names are quoted, with a backslash before a quote or a backslash. Control characters, and bytes
 // that are not UTF-8, are written as \xNN. It may be called from a coroutine or a post, which is
 // the way to dump another thread's scheduler.

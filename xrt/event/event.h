@@ -1,5 +1,5 @@
 // A flag that threads can wait for. Waiting blocks the whole thread, also inside a coroutine, which
-// should Await a select of xrtChannelCaseEvent() instead.
+// should Await a select of xrtChannelCaseEvent() instead, unless its scheduler is cooperative.
 //
 // Every call fails with XERR_ARGUMENT for a null or misaligned event, and with XERR_STATE for one
 // that is zeroed or has been through xrtEventUnit().

@@ -13,6 +13,7 @@
 //   A token        xrtChannelCaseCancel(), in xrt/cancel/case.h
 //   An event       xrtChannelCaseEvent(), in xrt/select/select.h
 //   A semaphore    xrtSemaphoreCaseAcquire(), in xrt/sync/case.h
+//   A group        xrtGroupCaseDone(), in xrt/task/case.h
 //   A descriptor   xrtChannelCaseReadable() and xrtChannelCaseWritable(), in xrt/cosched/case.h
 //
 // Each is as likely as any other ready case, so a tick or a shutdown gets through beside a channel

@@ -13,8 +13,8 @@
 //    of ours, its close, set, cancel, wake or post) may free the object at once, even if that call
 //    has not returned yet.
 //
-// No call is async-signal-safe. The child of a fork may use the objects that no other thread was
-// using.
+// No call is async-signal-safe: see xrtCancelOnSignal(). The child of a fork may use the objects
+// that no other thread was using.
 
 #ifndef XRT_WAIT_WAIT_H_
 #define XRT_WAIT_WAIT_H_
@@ -70,7 +70,7 @@ typedef enum {
   XERR_STATE,     // The object, or the calling thread, is in no state for this call.
   XERR_MEMORY,    // Memory ran out; nothing has changed.
   XERR_AGAIN,     // The same call may succeed later.
-  XERR_CLOSED,    // The scheduler or the topic accepts nothing more.
+  XERR_CLOSED,    // The scheduler, the pool or the topic accepts nothing more.
   XERR_IO         // A system call failed; see xrtErrorCode().
 } xerrkind;
 

@@ -207,6 +207,8 @@ func main() {
 		ok = park(n)
 	case "spawn":
 		ok = spawn(capacity, n)
+	default:
+		ok = onPool(os.Args[1], producers, consumers, capacity, n)
 	}
 	if !ok {
 		fmt.Fprintln(os.Stderr, "unknown workload or wrong checksum")
