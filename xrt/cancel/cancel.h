@@ -89,6 +89,10 @@ xdeadline xrtCancelDeadline(const xcancel* token);
 // kills. Releasing the last of them puts that back too. Some thread has to leave the signal
 // unblocked.
 //
+// The token is cancelled a moment after the handler has run. Until it and its descendants have been
+// released, it catches each of its signals once, even if it is cancelled already or the signal was
+// being ignored. System calls that the handler interrupts are restarted where they can be.
+//
 // An empty list, or a signal that cannot be caught, is XERR_ARGUMENT; over 128 are XERR_RANGE.
 xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count);
 

@@ -35,7 +35,8 @@ static xdeadline visit(shard* self, xdeadline now) {
     self->patrol_at = self->has_changed ? now + PATROL_INTERVAL : 0;
     self->has_changed = false;
   }
-  // A visit that has been asked for stands even if its token has gone, or the next would ask again.
+  // A visit that has been asked for stands even if its token has gone. Otherwise each new token
+  // with a deadline before the patrol would wake the thread again.
   xdeadline next = deadlines_earliest(&self->heap);
   if (self->patrol_at && self->patrol_at < next) next = self->patrol_at;
   if (self->patrol_at && now < self->visit_by && self->visit_by < next) next = self->visit_by;

@@ -112,6 +112,10 @@ const Call kSuspendingCalls[] = {
     },
     [](Things& t, xdeadline end) { return xrtRwLockReadUntil(&t.rwlock, end, nullptr); },
     [](Things& /*t*/, xdeadline end) { return xrtCoWake(xrtCoCurrent()), xrtCoParkUntil(end); },
+    [](Things& /*t*/, xdeadline end) {  // One with no time left would always yield.
+      bool is_try = end <= xrtMonotonicNow();
+      return is_try || xrtCoSleepUntil(end) == XWAIT_CANCELLED ? XWAIT_OK : XWAIT_ERROR;
+    },
     [](Things& /*t*/, xdeadline end) { return xrtCoFdWaitWritable(STDERR_FILENO, end); },
 };
 

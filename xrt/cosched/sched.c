@@ -73,7 +73,7 @@ bool xrtCoSchedPost(xcosched* sched, xcoschedpostproc proc, void* data) {
 
 bool xrtCoSchedClose(xcosched* sched) {
   if (!sched) return fail(XERR_ARGUMENT, "the scheduler is null");
-  if (sched->idle_in_pool) return fail(XERR_STATE, "the scheduler is a pool's: close the pool");
+  if (sched->pool_ops) return fail(XERR_STATE, "the scheduler is a pool's: close the pool");
   xrt_closing closing = {0};
   xrt_mailbox_close(sched, &closing);
   xrt_closing_finish(closing);
@@ -82,8 +82,7 @@ bool xrtCoSchedClose(xcosched* sched) {
 
 bool xrtCoSchedSetCooperative(xcosched* sched, bool on) {
   if (!check_owner(sched)) return false;
-  if (sched->idle_in_pool && !on)
-    return fail(XERR_STATE, "a pool's scheduler is always cooperative");
+  if (sched->pool_ops && !on) return fail(XERR_STATE, "a pool's scheduler is always cooperative");
   sched->is_cooperative = on;
   if (sched == xrt_running_sched) xrt_self.cooperate = on ? xrt_cooperate : NULL;
   return true;

@@ -23,7 +23,7 @@ static void describe_plainly(const void* operation, xrt_writer* out) {
 
 // A sleep is a wait on a list that nobody else knows.
 static xwaitresult sleep_for(xrt_limit limit) {
-  if (!check_in_coroutine() || !limit_check(limit)) return XWAIT_ERROR;
+  if (!begin_await(limit) || !limit_check(limit)) return XWAIT_ERROR;
   if (limit_passed(&limit)) return xrtCoYield();
   xrt_wait_list alone = {0};
   lock_acquire(&alone.lock);
@@ -91,16 +91,13 @@ static bool closes_cycle(xcoro* self, const xcoro* target) {
   return true;
 }
 
-static xwaitresult join(xcoro* target, xrt_limit limit) {
+static xwaitresult wait_for_return(xcoro* target, xrt_limit limit) {
   if (!check_in_coroutine() || !check_handle(target) || !limit_check(limit)) return XWAIT_ERROR;
   xcoro* self = running();
   if (target->sched != self->sched) {
     return fail_wait(XERR_STATE, "the coroutine to join belongs to another scheduler");
   }
-  if (target->phase == XRT_FINISHED) {
-    yield_if_due(limit);  // Only now, since a detached target's handle may die meanwhile.
-    return XWAIT_OK;
-  }
+  if (target->phase == XRT_FINISHED) return XWAIT_OK;
   if (closes_cycle(self, target)) return fail_wait(XERR_STATE, "the join would wait for itself");
   // A join that is cancelled comes back to the list, perhaps after the target's handle has died.
   token_ref(&target->token);
@@ -110,6 +107,13 @@ static xwaitresult join(xcoro* target, xrt_limit limit) {
   xwaitresult result = xrt_wait_list_wait(&target->joiners, &request, limit, coroutine_caller());
   self->joining = NULL;
   xrt_token_unref(&target->token);
+  return result;
+}
+
+// It does not yield first, since a detached target's handle could die meanwhile.
+static xwaitresult join(xcoro* target, xrt_limit limit) {
+  xwaitresult result = wait_for_return(target, limit);
+  yield_if_due(limit);
   return result;
 }
 

@@ -46,7 +46,11 @@ xwaitresult xrtCondWait(xcond* cond, xmutex* mutex, xdeadline deadline, xcancel*
   lock_acquire(&waiters->lock);
   xwaitresult result =
       xrt_wait_list_wait(waiters, &request, limit_until(deadline), any_caller_with(token));
-  if (self.has_unlocked) xrtMutexLock(mutex);
+  if (self.has_unlocked) {
+    xrtMutexLock(mutex);
+  } else {
+    yield_if_due(limit_until(deadline));
+  }
   return result;
 }
 

@@ -53,14 +53,17 @@ xcancel* xrtGroupToken(xgroup* group);
 
 // Waits until every task has returned, and never ends sooner, so tasks may use the caller's stack.
 // If the calling coroutine is cancelled meanwhile, and not shielded, it passes that on to the
-// group, with the same cause. Gives XWAIT_CANCELLED if the group's token is cancelled, and
-// otherwise XWAIT_OK.
+// group, with the same cause, which then has to outlive the group's token too. Gives
+// XWAIT_CANCELLED if the group's token is cancelled, and otherwise XWAIT_OK. That may be so
+// although every task has finished its work. And it may be so with no failure, as after a deadline,
+// so test the result and not only `*error`.
 //
 // Unless `error` is NULL, it takes the first failure and stores it there; or NULL if there has been
 // none, or another wait has taken it.
 //
-// It is XERR_STATE where it could never end: in one of the group's own tasks, or where it would
-// block a thread that the group's unfinished tasks run on.
+// While the group has tasks, it is XERR_STATE in one of those; and on a thread of their pool or
+// scheduler, if it would block that: outside a coroutine, or in a token's callback. It cannot tell
+// that the caller is being waited for by one of the tasks, as a task of an inner group may be.
 xwaitresult xrtGroupWait(xgroup* group, void** error);
 
 // Cancels the group if it has tasks left, waits for them, and frees it. XERR_STATE as for

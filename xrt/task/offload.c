@@ -91,25 +91,26 @@ static bool withdraw(job* self) {
   return is_queued;
 }
 
+// With the queue's lock held, so that no other call counts on a thread that then cannot start.
+// Returns 0, or an errno value.
+static int add_thread(void) {
+  int error = state.resets_after_fork ? 0 : xrt_call_after_fork(reset_after_fork);
+  state.resets_after_fork = !error;
+  if (!error) error = xrt_thread_start(run_thread, NULL, NULL);
+  state.threads += !error;
+  return error;
+}
+
 // Returns 0, or the errno value of what has kept the job from being queued.
 static int submit(job* self) {
   xrt_wakes wakes = {0};
   lock_acquire(&state.idle.lock);
-  int error = state.resets_after_fork ? 0 : xrt_call_after_fork(reset_after_fork);
-  state.resets_after_fork = !error;
-  self->is_queued = true;
-  list_append(&state.queue, &self->link);
-  bool adds_thread =
-      !xrt_wait_list_claim(&state.idle, XWAIT_OK, &wakes) && state.threads < MOST_THREADS;
-  state.threads += adds_thread;
+  bool has_thread = xrt_wait_list_claim(&state.idle, XWAIT_OK, &wakes);
+  int error = has_thread || state.threads == MOST_THREADS ? 0 : add_thread();
+  self->is_queued = !error;
+  if (!error) list_append(&state.queue, &self->link);
   xrt_wait_list_unlock_and_wake(&state.idle, wakes);
-
-  if (adds_thread && !error) error = xrt_thread_start(run_thread, NULL, NULL);
-  if (!adds_thread || !error) return 0;
-  lock_acquire(&state.idle.lock);
-  state.threads--;
-  lock_release(&state.idle.lock);
-  return withdraw(self) ? error : 0;
+  return error;
 }
 
 static void describe(const void* data, xrt_writer* out) {

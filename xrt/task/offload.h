@@ -18,9 +18,10 @@ typedef void (*xabandonproc)(void* data, void* result, bool ran);
 // that is NULL. Meanwhile it blocks a thread or suspends a coroutine, which then answers to its own
 // token, unless it is shielded, as well as to `token`.
 //
-// The threads start on demand, with the signal mask of whoever needs them, and end after a second
-// without work. With 512 busy, further calls queue. A call whose function has not started by its
-// deadline or its cancellation is withdrawn, so one that comes too late runs nothing.
+// The threads start on demand, each with the signal mask of the caller that first needs it, and end
+// after a second without work. With 512 busy, further calls queue. A call whose function has not
+// started by its deadline or its cancellation is withdrawn, so one that comes too late runs
+// nothing.
 //
 // Once the function has started:
 //
@@ -33,8 +34,8 @@ typedef void (*xabandonproc)(void* data, void* result, bool ran);
 //
 // XWAIT_ERROR means that nothing has run: XERR_ARGUMENT for a null `proc`, XERR_MEMORY, or XERR_IO
 // if a thread cannot start. In a simulation the function runs in place.
-XRT_NODISCARD xwaitresult xrtOffload(xcoroproc proc, void* data, void** result,
-                                     xabandonproc abandon, xdeadline deadline, xcancel* token);
+xwaitresult xrtOffload(xcoroproc proc, void* data, void** result, xabandonproc abandon,
+                       xdeadline deadline, xcancel* token);
 
 #ifdef __cplusplus
 }

@@ -32,10 +32,11 @@ static void free_pool(xpool* pool, size_t started) {
 }
 
 static bool add_worker(xpool* pool) {
+  static const xrt_pool_ops ops = {.idle = xrt_worker_idle, .look_around = xrt_worker_look_around};
   xcosched* sched = xrtCoSchedCreate();
   if (!sched) return false;
   sched->is_cooperative = true;
-  sched->idle_in_pool = xrt_worker_idle;
+  sched->pool_ops = &ops;
   sched->mailbox.is_kept = true;
   xrt_worker_init(&pool->threads[pool->size++].worker, sched, pool);
   return true;

@@ -157,15 +157,45 @@ TEST(Pool, LongLivedTasksAreSpreadHoweverTheyAreStarted) {
 }
 
 TEST(Pool, TasksAreNotKeptForAThreadThatNeverComesBack) {
+  for (bool is_other_busy : {false, true}) {
+    Pool pool(2);
+    Gate gate;
+    std::atomic<int> started = 0;
+    pool.Go([&] { gate.Wait(); });
+    gate.AwaitWaiters(1);
+    pool.Go([&] {
+      for (int i = 0; i < 100; i++) pool.Go([&] { started++, ParkUntilCancelled(); });
+      while (is_other_busy && started < 100) xrtCoYield();
+    });
+    WaitUntil([&] { return started == 100; });
+    gate.Open();
+    EXPECT_TRUE(xrtPoolClose(pool));
+    pool.Finish();
+  }
+}
+
+TEST(Pool, ATaskStartsAlthoughEveryThreadIsBusyWithPlainCoroutines) {
   Pool pool(2);
-  Gate gate;
-  std::atomic<int> started = 0;
-  pool.Go([&] { gate.Wait(); });
-  gate.AwaitWaiters(1);
-  for (int i = 0; i < 100; i++) pool.Go([&] { started++, ParkUntilCancelled(); });
-  WaitUntil([&] { return started == 100; });
-  gate.Open();
-  EXPECT_TRUE(xrtPoolClose(pool));
+  Gate one_on_each;
+  std::atomic<int> busy = 0;
+  xcoroproc spin = [](void* data) {
+    while (xrtCoYield() == XWAIT_OK) {
+    }
+    return data;
+  };
+  for (int i = 0; i < 2; i++) {
+    pool.Go([&] {
+      one_on_each.Wait();
+      for (int helper = 0; helper < 5; helper++)
+        xrtCoGo(xrtCoSchedCurrent(), spin, nullptr, nullptr);
+      busy++;
+      spin(nullptr);
+    });
+  }
+  one_on_each.AwaitWaiters(2);
+  one_on_each.Open();
+  WaitUntil([&] { return busy == 2; });
+  EXPECT_TRUE(pool.Go([&] { xrtPoolClose(xrtPoolCurrent()); }));
   pool.Finish();
 }
 

@@ -93,6 +93,16 @@ TEST_F(Explorer, DestroyingAPoolWaitsForTasksThatTasksMake) {
   }
 }
 
+TEST_F(Explorer, APoolOfThreeRunsItsTasksAndEnds) {
+  AtRandom("two tasks", 1, 1000, [] {
+    xpool* pool = xrtPoolCreate(3);
+    Task tasks[2];
+    for (Task& task : tasks) task.Go(pool);
+    Finish(pool);
+    for (Task& task : tasks) task.RequireRanOnce();
+  });
+}
+
 TEST_F(Explorer, WhoeverSeesATaskRunMayDestroyThePool) {
   Exhaust("from outside", 1, [] {
     xpool* pool = xrtPoolCreate(2);

@@ -144,6 +144,24 @@ TEST(TaskFault, ADumpShowsTasksWithoutAStackAndTheyRunOnceThereIsOne) {
   EXPECT_EQ(runs, 300);
 }
 
+size_t CountSleepyLeaves(int depth) {
+  if (depth == 0) return xrtCoSleep(1) == XWAIT_OK;
+  size_t leaves[3] = {};
+  Group group;
+  for (size_t& each : leaves) group.Go([&each, depth] { each = CountSleepyLeaves(depth - 1); });
+  group.Wait();
+  return leaves[0] + leaves[1] + leaves[2];
+}
+
+// There are 364 tasks that wait for others, and from the eighth mapping on, 64 stacks.
+TEST(TaskFault, ATreeGetsThroughWithFewerStacksThanItHasInnerTasks) {
+  Scheduler sched;
+  mapping.Plan(7, INT64_MAX);
+  sched.Spawn([] { EXPECT_EQ(CountSleepyLeaves(6), 729U); });
+  sched.Run();
+  EXPECT_TRUE(mapping.End());
+}
+
 TEST(TaskFault, APoolReportsEachThreadThatCannotStart) {
   for (int nth = 0; nth < 3; nth++) {
     thread_start.Plan(nth, 1);

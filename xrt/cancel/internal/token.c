@@ -1,7 +1,8 @@
 #include "xrt/cancel/internal/token.h"
 
-// Threads that keep making children of one token get far more done in turns of some microseconds than
-// by taking its cache lines from each other at every call. So one that meets another gives it a lead.
+// Threads that keep making children of one token get far more done in turns of some microseconds
+// than by taking its cache lines from each other at every call. So one that meets another gives it
+// a lead.
 static XRT_NOINLINE void lock_contended_parent(xcancel* parent) {
   xrt_backoff_step(&(xrt_backoff){.lead = 2 * XRT_SPIN_TIME}, &XRT_BACKOFF_FOR_HOLDER);
   lock_acquire(&parent->flag.lock);

@@ -18,8 +18,7 @@ struct xcancel {
   atomic_bool requested;  // On this very token.
   bool swept;             // The flags of all its descendants are set too.
   _Atomic(void*) cause;   // See cause.h.
-  xdeadline
-      deadline;  // The earliest of its own and its ancestors'. Constant while anybody can see it.
+  xdeadline deadline;     // The earliest of its own and its ancestors'.
   xrt_link sibling;
   xrt_list children;
   xrt_list watches;              // Those not yet started.

@@ -9,8 +9,8 @@ typedef struct {
   const xrt_duty* duties[XRT_DUTIES];  // Those that have ever held it.
 } workload;
 
-static xrt_lock
-    lock;  // Covers the rest. It is held with no other, also while the thread is started.
+// The lock covers the rest. It is held with no other, also while the thread is started.
+static xrt_lock lock;
 static workload work;
 static bool is_running, resets_after_fork;
 

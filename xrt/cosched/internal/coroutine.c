@@ -93,9 +93,9 @@ XRT_INLINE void take_over_stack(xcosched* sched, xcoro* next, xrt_stack* stack) 
   xrt_self.coroutine = &next->base;
 }
 
-// It is the starter's turn after `last` has ended. While stacks are short, the task is left to the
-// loop, by when this stack is free for it. So it is if a context would take its floating-point
-// controls from this one.
+// It is the starter's turn after `last` has ended. In two cases the task is left for the loop to
+// start. One is while stacks are short, since by then this one is free for it. The other is with
+// the portable back end, whose new context would inherit any rounding mode that `last` has left.
 //
 // The task is often of the same group as the last. It then gets that one's record as it is, and the
 // group's token, which other threads may be using too, is not touched.

@@ -9,6 +9,7 @@
 enum {
   // The most turns that pass before a due timer is noticed, however slow they are.
   MAX_BUDGET = 12,
+  BUDGETS_PER_LOOK = 64,  // In a pool.
 };
 
 // How long busy coroutines may keep descriptors waiting, and how long a budget should take at most.
@@ -29,9 +30,15 @@ static xdeadline read_clock(xcosched* sched) {
   return now;
 }
 
+static bool is_time_to_look_around(xcosched* sched) {
+  return sched->pool_ops && --sched->budgets_until_look < 0;
+}
+
 bool xrt_sched_renew_budget(xcosched* sched) {
   sched->budget = 1;  // After a no, the next turn asks again.
-  if (!sched->hands_over || cxx_watch_count_budget(&sched->cxx)) return false;
+  if (!sched->hands_over || cxx_watch_count_budget(&sched->cxx) || is_time_to_look_around(sched)) {
+    return false;
+  }
   bool polls = awaits_descriptors(sched);
   if (!polls && next_deadline(sched) == XRT_DEADLINE_NEVER) {
     sched->budget = MAX_BUDGET;
@@ -99,7 +106,7 @@ static bool idle(xcosched* sched, xdeadline deadline) {
   xdeadline timer = next_deadline(sched);
   if (timer < deadline) deadline = timer;
   if (is_simulated(sched)) return sched->simulation.idle(sched, deadline);
-  if (sched->idle_in_pool) return sched->idle_in_pool(sched->worker, deadline);
+  if (sched->pool_ops) return sched->pool_ops->idle(sched->worker, deadline);
   return !xrt_sched_spin(sched, deadline) || xrt_sched_sleep(sched, deadline);
 }
 
@@ -149,6 +156,10 @@ static xwaitresult loop(xcosched* sched, xrt_drive_mode mode, xrt_limit limit) {
     bool late = limit_passed(&limit);  // First, so that work that came in time is still seen.
     bool ran = has_mail(sched) && xrt_mailbox_collect(sched);
     if (!wake_those_due(sched)) return XWAIT_ERROR;
+    if (is_time_to_look_around(sched)) {
+      sched->budgets_until_look = BUDGETS_PER_LOOK;
+      sched->pool_ops->look_around(sched->worker);
+    }
     if (sched->ready.first) ran |= dispatch(sched, !mode.one_step);
     if (ran && mode.one_step) return XWAIT_OK;
     if (ran || sched->ready.first) continue;

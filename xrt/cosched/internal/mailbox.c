@@ -1,7 +1,7 @@
 // What other threads may do to a scheduler: wake its coroutines, post to it and close it.
 //
-// The mailbox's lock covers the mail, and is never held with another. The *signal* tells the
-// scheduler that there is mail, and tells a sender how the scheduler sleeps.
+// The mailbox's lock covers the mail, and only a dump takes another under it. The *signal* tells
+// the scheduler that there is mail, and tells a sender how the scheduler sleeps.
 //
 // What must not happen is that the scheduler sleeps while there is mail. A sender exchanges the
 // signal for XRT_SIGNAL_MAIL, and the scheduler swaps it from XRT_SIGNAL_NONE before it sleeps.
@@ -100,7 +100,7 @@ void xrt_mailbox_dismiss(xcosched* sched) {
   signal_and_release(sched);
 }
 
-bool xrt_mailbox_is_empty(xcosched* sched) {
+bool xrt_mailbox_clear_if_empty(xcosched* sched) {
   if (!has_mail(sched)) return true;
   xrt_mailbox* mailbox = &sched->mailbox;
   lock_acquire(&mailbox->lock);

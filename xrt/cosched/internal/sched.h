@@ -136,6 +136,12 @@ typedef struct {
   void (*destroy)(xrt_worker* worker);
 } xrt_worker_ops;
 
+// What a pool's scheduler does besides, in its loop.
+typedef struct {
+  bool (*idle)(xrt_worker* worker, xdeadline deadline);  // In place of spinning and sleeping.
+  void (*look_around)(xrt_worker* worker);  // Every few hundred turns, for tasks that are held up.
+} xrt_pool_ops;
+
 // What a simulation's TCP sockets may still get from the kernel: see sim_tcp.h.
 typedef struct {
   size_t waits;       // Coroutines that wait for one.
@@ -186,11 +192,11 @@ struct xcosched {
 
   xrt_worker* worker;
   const xrt_worker_ops* worker_ops;
-  // In a pool, this waits for work in the loop's stead, and otherwise it is NULL. Constant.
-  bool (*idle_in_pool)(xrt_worker* worker, xdeadline deadline);
-  xdeadline retry_at;  // When a task that could not start is to be tried again, or never.
-  xcoro starter;  // Its `controls` are those with which tasks start.
-  xcoro* ended;   // See start_task() in coroutine.c.
+  const xrt_pool_ops* pool_ops;  // NULL unless it is a pool's. Constant.
+  int32_t budgets_until_look;    // Or passes of the loop, until `look_around`.
+  xdeadline retry_at;            // When a task that could not start is to be tried again, or never.
+  xcoro starter;                 // Its `controls` are those with which tasks start.
+  xcoro* ended;                  // See start_task() in coroutine.c.
 
   char apart[XRT_CACHE_LINE];
   xrt_mailbox mailbox;
@@ -309,8 +315,8 @@ bool xrt_mailbox_post(xcosched* sched, xrt_post post);
 void xrt_mailbox_poke(xcosched* sched);
 void xrt_mailbox_dismiss(xcosched* sched);
 
-// Whether there is nothing to collect. It then forgets any poke.
-bool xrt_mailbox_is_empty(xcosched* sched);
+// Returns whether there is nothing to collect, and then forgets any poke.
+bool xrt_mailbox_clear_if_empty(xcosched* sched);
 
 // A close has two steps, so that it can cover several schedulers. The first refuses further work,
 // and adds to the tokens that the second cancels. That one does not touch the schedulers.

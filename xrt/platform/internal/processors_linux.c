@@ -18,7 +18,7 @@
 
 #include "xrt/platform/internal/base.h"
 
-enum { LONGEST_PATH = 1024, DECIMAL = 10 };
+enum { LONGEST_PATH = 1024, LONGEST_NUMBERS = 64, DECIMAL = 10 };
 
 static size_t count_affinity(void) {
   enum { MOST_PROCESSORS = 8192 };  // That a kernel can be built for.
@@ -35,7 +35,7 @@ static FILE* open_file(const char* root, const char* mount, const char* group, c
 // Reads up to `count` numbers from a file's first line, and closes it. "max" leaves them all 0.
 static void read_numbers(FILE* file, long long* numbers, int count) {
   if (!file) return;
-  char line[XRT_CACHE_LINE];
+  char line[LONGEST_NUMBERS];
   char* next = fgets(line, sizeof line, file);
   for (int i = 0; next && i < count; i++) numbers[i] = strtoll(next, &next, DECIMAL);
   fclose(file);

@@ -48,7 +48,8 @@ static void write_one(int fd) {
 }
 
 static uint32_t read_all(int fd) {
-  char bytes[XRT_CACHE_LINE];
+  enum { MOST_AT_ONCE = 64 };
+  char bytes[MOST_AT_ONCE];
   ssize_t count = read(fd, bytes, sizeof bytes);
   return count > 0 ? (uint32_t)count : 0;
 }

@@ -1,16 +1,18 @@
-// Moving tasks between the workers of a pool. Any answer here is correct, and only speed is at
-// stake.
+// Moving tasks between the workers of a pool.
 //
 // An idle worker *steals* half of another's queue. That keeps all threads busy while tasks are
 // short. But it does not spread tasks that live long, since their maker's thread starts them faster
-// than a thief wakes up, and from then on they cannot move. So a worker also *hands over* tasks, to
-// one with less *load*, which is coroutines and waiting tasks together. It does so
+// than a thief wakes up, and from then on they cannot move. So a worker also *gives* tasks away, to
+// one with less *load*, which is coroutines and waiting tasks together. It does so in two cases:
 //
-//  * when the task that it started last is still there, and has made no tasks itself: the next may
-//  be
-//    of the same kind. A task and the one helper that it makes thus stay together, and talk
-//    cheaply;
-//  * and in any case when it has well over its share of the coroutines.
+//  * The task that it started last is still there, and has made no tasks itself. The next may be of
+//    the same kind. A task and the one helper that it makes stay together, and talk cheaply.
+//  * It has well over its share of the coroutines.
+//
+// What must not happen is that a task goes back and forth for ever. A worker publishes its own load
+// before it compares, so two cannot both go on taking the other for the less loaded. Nor must a
+// task stay with a worker whose thread is held up. That one has *stalled*: it gets no more, and
+// even a busy worker takes what it has.
 
 #include "xrt/task/internal/pool.h"
 
@@ -24,8 +26,9 @@ enum {
   COROUTINES_PER_CHECK = 16,
 };
 
-// How long tasks wait for a thread that is running something else: those handed over to it, before
-// a thief may have them; and all, before it no longer counts as one to share with.
+// How long tasks wait for a thread that is running something else: those given to it, before an
+// idle worker may steal them; and all, before a busy one does, and it no longer counts towards the
+// shares.
 #define RESERVED_PATIENCE XRT_MILLISECOND
 #define SHARE_PATIENCE (50 * XRT_MILLISECOND)
 
@@ -37,16 +40,38 @@ static bool has_stalled(const xrt_worker* worker, int64_t patience) {
 
 // ---- Stealing.
 
+// With the lock held: starts the time that they have waited, unless that has been done.
+static void note_waiting_tasks(xrt_task_queue* queue, xdeadline now) {
+  if (queue->waiting.first && !load_relaxed(&queue->stalled_since)) {
+    store_relaxed(&queue->stalled_since, now);
+  }
+}
+
 // With the lock held.
 static size_t count_to_steal(xrt_worker* victim, xdeadline now) {
   xrt_task_queue* queue = &victim->queue;
   size_t count = load_relaxed(&queue->count);
   if (count == 0) return 0;
-  if (!load_relaxed(&queue->stalled_since)) store_relaxed(&queue->stalled_since, now);
+  note_waiting_tasks(queue, now);
   if (count == 1 && now - load_relaxed(&queue->stalled_since) < XRT_LONE_TASK_PATIENCE) return 0;
   size_t reserved =
       queue->reserved && !has_stalled(victim, RESERVED_PATIENCE) ? queue->reserved : 0;
   return min_size(min_size((count + 1) / 2, count - reserved), LARGEST_BATCH);
+}
+
+// Returns whether it got any.
+static bool steal_from(xrt_worker* self, xrt_worker* victim, xdeadline now) {
+  lock_acquire(&victim->queue.lock);
+  size_t count = count_to_steal(victim, now);
+  store_relaxed(&self->queue.alive, self->sched->alive + count);  // They are our load already.
+  xrt_tasks stolen = xrt_queue_take_oldest(&victim->queue, count);
+  lock_release(&victim->queue.lock);
+  if (count == 0) return false;
+  xrt_queue_add(self, stolen, 0);
+  store_relaxed(&self->queue.alive, self->sched->alive);
+  // A thief that came straight back would take tiny tasks one by one, and slow their maker down.
+  self->balance.steals_from = now + XRT_LONE_TASK_PATIENCE;
+  return true;
 }
 
 xrt_theft xrt_worker_steal(xrt_worker* self) {
@@ -58,22 +83,22 @@ xrt_theft xrt_worker_steal(xrt_worker* self) {
     result = XRT_SAW_TASKS;
     xdeadline now = xrt_clock_now();
     if (now < self->balance.steals_from) break;
-    lock_acquire(&victim->queue.lock);
-    size_t count = count_to_steal(victim, now);
-    store_relaxed(&self->queue.alive, self->sched->alive + count);  // They are our load already.
-    xrt_tasks stolen = xrt_queue_take_oldest(&victim->queue, count);
-    lock_release(&victim->queue.lock);
-    if (count == 0) continue;
-    xrt_queue_add(self, stolen, 0);
-    // A thief that came straight back would take tiny tasks one by one, and slow their maker down.
-    self->balance.steals_from = now + XRT_LONE_TASK_PATIENCE;
-    store_relaxed(&self->queue.alive, self->sched->alive);
-    return XRT_STOLE_TASKS;
+    if (steal_from(self, victim, now)) return XRT_STOLE_TASKS;
   }
   return result;
 }
 
-// ---- Handing over.
+void xrt_worker_look_around(xrt_worker* self) {
+  xrt_worker* peer = worker_of(self->pool, random_below((uint32_t)self->pool->size));
+  if (peer == self || load_relaxed(&peer->queue.count) == 0) return;
+  xdeadline now = xrt_clock_now();
+  lock_acquire(&peer->queue.lock);
+  note_waiting_tasks(&peer->queue, now);
+  lock_release(&peer->queue.lock);
+  if (has_stalled(peer, SHARE_PATIENCE)) steal_from(self, peer, now);
+}
+
+// ---- Giving.
 
 static size_t load_of(const xrt_worker* worker) {
   return load_relaxed(&worker->queue.alive) + load_relaxed(&worker->queue.count);
@@ -84,14 +109,16 @@ typedef struct {
   xrt_worker* least_loaded;  // NULL if none has less than we have.
 } survey;
 
-// Looks at so many of the other workers, but for those that have stalled.
-static survey look_at_peers(xrt_worker* self, size_t peers, int64_t patience) {
+// Looks at so many of the other workers, but for those that have stalled or have over
+// `most_waiting` tasks.
+static survey look_at_peers(xrt_worker* self, size_t peers, int64_t patience, size_t most_waiting) {
   size_t others = self->pool->size - 1, first = random_below((uint32_t)others);
   size_t own = self->sched->alive + load_relaxed(&self->queue.count), total = own, counted = 1;
+  store_relaxed(&self->queue.alive, self->sched->alive);
   survey found = {.own_load = own, .least_load = own};
   for (size_t i = 0; i < min_size(peers, others); i++) {
     xrt_worker* peer = worker_of(self->pool, number_of(self) + 1 + (first + i) % others);
-    if (has_stalled(peer, patience)) continue;
+    if (load_relaxed(&peer->queue.count) > most_waiting || has_stalled(peer, patience)) continue;
     size_t load = load_of(peer);
     total += load;
     counted++;
@@ -114,24 +141,25 @@ static void give(xrt_worker* self, xrt_worker* peer, size_t count) {
   self->balance.steals_from = xrt_clock_now() + XRT_LONE_TASK_PATIENCE;
 }
 
-// Returns whether the worker is within its share.
-static XRT_NOINLINE bool keep_to_share(xrt_worker* self) {
-  survey found = look_at_peers(self, SIZE_MAX, SHARE_PATIENCE);
+// The two cases. Each returns whether it has given tasks away.
+
+static XRT_NOINLINE bool give_beyond_share(xrt_worker* self) {
+  survey found = look_at_peers(self, SIZE_MAX, SHARE_PATIENCE, SIZE_MAX);
   size_t share = found.mean_load + found.mean_load / SHARE_DIVISOR + FEW;
   self->balance.allowance = share < COROUTINES_PER_CHECK ? COROUTINES_PER_CHECK : share;
-  if (self->sched->alive < self->balance.allowance) return true;
+  if (self->sched->alive < self->balance.allowance) return false;
   give(self, found.least_loaded, (found.own_load - found.least_load + 1) / 2);
-  return false;
+  return true;
 }
 
-// Returns whether it has handed any over. If not, then the more coroutines it has, the less one
-// matters, and the longer until it looks again.
-static XRT_NOINLINE bool even_out(xrt_worker* self) {
+// The more coroutines it has, the less one matters, and the longer it waits after a look in vain.
+static XRT_NOINLINE bool give_to_even_out(xrt_worker* self) {
   if (self->balance.starts_until_look > 0) {
     self->balance.starts_until_look--;
     return false;
   }
-  survey found = look_at_peers(self, PEERS_PER_LOOK, RESERVED_PATIENCE);
+  // A peer with tasks of its own may be deep in a tree, and would leave that branch open for ours.
+  survey found = look_at_peers(self, PEERS_PER_LOOK, RESERVED_PATIENCE, 0);
   size_t surplus = (found.own_load - found.least_load) / 2;
   if (surplus <= found.least_load / COROUTINES_PER_CHECK) {
     self->balance.starts_until_look = self->sched->alive / COROUTINES_PER_CHECK;
@@ -141,10 +169,10 @@ static XRT_NOINLINE bool even_out(xrt_worker* self) {
   return true;
 }
 
-bool xrt_worker_hand_over(xrt_worker* self) {
-  if (self->pool->size == 1) return true;
-  if (self->lingering && even_out(self)) return false;
+bool xrt_worker_give_away(xrt_worker* self) {
+  if (self->pool->size == 1) return false;
+  if (self->lingering && give_to_even_out(self)) return true;
   size_t alive = self->sched->alive;
   self->balance.allowance = min_size(self->balance.allowance, alive + COROUTINES_PER_CHECK);
-  return likely(alive < self->balance.allowance) || keep_to_share(self);
+  return unlikely(alive >= self->balance.allowance) && give_beyond_share(self);
 }

@@ -41,9 +41,12 @@ void xrt_pool_call_lookout(xpool* pool) {
   if (pool->resting.last && !pool->lookout) {
     called = pool->lookout = container_of(pool->resting.last, xrt_worker, resting_link);
     leave_list(pool, called);
+    mailbox_enter(called->sched);  // It may get up by itself, and the pool end, before our poke.
   }
   unlock_pool(pool);
-  if (called) xrt_mailbox_poke(called->sched);
+  if (!called) return;
+  xrt_mailbox_poke(called->sched);
+  mailbox_leave(called->sched);
 }
 
 static void call_lookout_if_needed(xpool* pool) {
@@ -94,7 +97,7 @@ static void lie_down(xrt_worker* self) {
   list_append(&pool->resting, &self->resting_link);
   pool->resting_count++;
   store_relaxed(&self->is_resting, true);
-  self->has_work_left = self->sched->alive || self->has_delayed;
+  self->has_work_left = self->sched->alive || has_delayed(self);
   if (!queue_is_empty(&pool->destroyer.queue) && is_empty(pool)) {
     xrt_wait_list_claim_all(&pool->destroyer, XWAIT_OK, &wakes);
   }
@@ -124,7 +127,7 @@ static void resign(xpool* pool) {
 // Returns false if polling descriptors has failed.
 static bool look_out(xrt_worker* self, xdeadline deadline) {
   xcosched* sched = self->sched;
-  for (int vain_looks = 0; !sched->ready.first && xrt_mailbox_is_empty(sched);) {
+  for (int vain_looks = 0; !sched->ready.first && xrt_mailbox_clear_if_empty(sched);) {
     xrt_theft theft = xrt_worker_steal(self);
     vain_looks = theft == XRT_SAW_NO_TASK ? vain_looks + 1 : 0;
     if (theft == XRT_STOLE_TASKS || vain_looks == VAIN_LOOKS) break;

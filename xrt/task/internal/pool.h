@@ -1,5 +1,6 @@
-// The inside of a pool. A task touches nothing here but the constants and two flags, which change
-// only when a worker lies down or gets up, and at the close.
+// The inside of a pool. While its workers are busy, a task only reads the constants and two flags
+// here. The lock is taken when a worker lies down or gets up, or a resting one is called to look
+// for tasks.
 
 #ifndef XRT_TASK_INTERNAL_POOL_H_
 #define XRT_TASK_INTERNAL_POOL_H_
@@ -51,8 +52,12 @@ XRT_INLINE bool check_pool_open(const xpool* pool) {
 
 // ---- balance.c, on the worker's own thread.
 
-// Before it starts a task: hands some over if others have fewer. Returns whether it may start one.
-bool xrt_worker_hand_over(xrt_worker* self);
+// Before it starts a task. Returns whether it has given any away, and then it should ask again
+// first.
+bool xrt_worker_give_away(xrt_worker* self);
+
+// Now and then while it is busy: see xrt_pool_ops.
+void xrt_worker_look_around(xrt_worker* self);
 
 // How long a thief leaves a lone task to its own thread, and so how often it pays to look.
 #define XRT_LONE_TASK_PATIENCE (20 * XRT_MICROSECOND)
@@ -64,7 +69,7 @@ xrt_theft xrt_worker_steal(xrt_worker* self);
 
 // ---- idle.c
 
-// A scheduler's `idle_in_pool`.
+// See xrt_pool_ops.
 bool xrt_worker_idle(xrt_worker* self, xdeadline deadline);
 
 // For whoever has made a queue non-empty, or has seen one that is.

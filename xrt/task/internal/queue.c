@@ -5,8 +5,8 @@
 // With the lock held, which it releases: gives the starter a turn, and with `calls_lookout` sees to
 // it that a thief looks too.
 //
-// Once the lock is free, the task may run and the scheduler be destroyed while we are still here. A
-// pool joins its own threads first, and any other is counted among the mailbox's notifiers.
+// Once the lock is free, the task may run and the scheduler be destroyed while we are still here.
+// So any thread but its own enters the mailbox first.
 XRT_INLINE void unlock_and_schedule(xrt_worker* worker, bool calls_lookout) {
   xrt_task_queue* queue = &worker->queue;
   xcosched* sched = worker->sched;

@@ -4,32 +4,46 @@
 #include "xrt/task/internal/pool.h"
 #include "xrt/wait/internal/alloc.h"
 
-// ---- Tasks that could not start. They get back into a queue one at a time, whenever memory seems
-// to be there: when another task has started or ended. So a lasting shortage costs few attempts.
+// ---- Tasks that could not start.
+//
+// They get back into a queue one at a time, whenever another task has started or ended, so a
+// lasting shortage costs few attempts. It is still the newest first. Otherwise the inner tasks of a
+// tree would take all the stacks there are, and wait for ever for leaves that cannot get one.
 
 #define RETRY_INTERVAL (10 * XRT_MILLISECOND)
 
-static XRT_NOINLINE void requeue_delayed(xrt_worker* self, xrt_worker* target) {
+// `link` is the first or the last of them.
+static XRT_NOINLINE void requeue(xrt_worker* self, xrt_link* link, xrt_worker* target) {
   lock_acquire(&self->queue.lock);
-  xrt_link* oldest = list_pop(&self->queue.delayed);
-  self->has_delayed = self->queue.delayed.first;
+  list_remove(&self->queue.delayed, link);
   lock_release(&self->queue.lock);
-  self->sched->retry_at = self->has_delayed ? xrt_now() + RETRY_INTERVAL : XRT_DEADLINE_NEVER;
-  xrt_queue_add(target, only_task(task_at(oldest)), 0);
+  self->last_delayed = NULL;
+  self->sched->retry_at = has_delayed(self) ? xrt_now() + RETRY_INTERVAL : XRT_DEADLINE_NEVER;
+  xrt_queue_add(target, only_task(task_at(link)), 0);
 }
 
-// When nothing has happened for a while, the next worker gets the try: it may have stacks to spare.
+// Not while the queue has tasks, since it would go in front of newer ones.
+XRT_INLINE void requeue_newest(xrt_worker* self) {
+  if (likely(!has_delayed(self))) return;
+  self->last_delayed = NULL;
+  if (load_relaxed(&self->queue.count) == 0) requeue(self, self->queue.delayed.first, self);
+}
+
+// When nothing has happened for a while, the next worker gets a try: it may have stacks to spare.
+// And it is for the oldest, in case the newest wants more than there ever will be.
 static void retry(xrt_worker* self) {
-  requeue_delayed(self, self->pool ? worker_of(self->pool, number_of(self) + 1) : self);
+  xrt_worker* next = self->pool ? worker_of(self->pool, number_of(self) + 1) : self;
+  requeue(self, self->queue.delayed.last, next);
 }
 
+// Tasks that fail in a row come off the queue newest first, and are newer than those from before.
 static XRT_NOINLINE void delay(xrt_worker* self, xrt_task* task) {
+  if (!has_delayed(self)) self->sched->retry_at = xrt_now() + RETRY_INTERVAL;
   lock_acquire(&self->queue.lock);
   list_remove(&self->queue.started, &task->link);
-  list_append(&self->queue.delayed, &task->link);
+  list_insert_after(&self->queue.delayed, self->last_delayed, &task->link);
   lock_release(&self->queue.lock);
-  if (!self->has_delayed) self->sched->retry_at = xrt_now() + RETRY_INTERVAL;
-  self->has_delayed = true;
+  self->last_delayed = &task->link;
 }
 
 // ---- A task as a coroutine.
@@ -52,7 +66,7 @@ static void* run_task(void* data) {
   store_relaxed(&self->queue.alive, self->sched->alive - 1);
   if (self->lingering == task) self->lingering = NULL;
   xrt_task_free(self, task);
-  if (unlikely(self->has_delayed)) requeue_delayed(self, self);
+  requeue_newest(self);
   if (group) xrt_group_leave(group);
   return NULL;
 }
@@ -77,7 +91,7 @@ static xcoro* make_coroutine(xrt_worker* self, xrt_task* task) {
   if (!task->group) xrt_token_unref(task->parent);
   store_release(&task->coroutine, coroutine);
   self->lingering = task;
-  if (unlikely(self->has_delayed)) requeue_delayed(self, self);
+  requeue_newest(self);
   return coroutine;
 }
 
@@ -87,13 +101,17 @@ enum { LEAST_AGING_INTERVAL = 16, MOST_AGING_INTERVAL = 1 << 16 };
 
 // The newest task goes first, so that a tree of tasks needs only its depth in stacks. But so that
 // none starves, the oldest gets a start now and then. In a tree, each of those opens one more
-// branch, with more stacks and more tasks; while that goes on, they become rarer.
+// branch, with more stacks and more tasks; while that goes on, they become rarer. There are none
+// while stacks are short.
 static bool is_time_for_oldest(xrt_worker* self, size_t count) {
   if (is_simulated(self->sched)) return random_below(2);
+  if (count == 1 || unlikely(self->last_delayed))
+    self->aging.interval = self->aging.starts_left = LEAST_AGING_INTERVAL;
   if (likely(--self->aging.starts_left != 0)) return false;
   size_t alive = self->sched->alive;
   uint32_t interval = self->aging.interval;
-  if (alive > self->aging.alive && count > self->aging.count) {
+  bool may_be_tree = alive > self->aging.alive || task_at(self->queue.waiting.last)->group;
+  if (may_be_tree && count > self->aging.count) {
     if (interval < MOST_AGING_INTERVAL) interval *= 2;
   } else if (interval > LEAST_AGING_INTERVAL) {
     interval /= 2;
@@ -150,7 +168,7 @@ static XRT_NOINLINE void run_errands(xrt_task_queue* queue) {
 static xcoro* start(xrt_worker* self) {
   xrt_task_queue* queue = &self->queue;
   xcosched* sched = self->sched;
-  bool may_start = !self->pool || xrt_worker_hand_over(self);
+  bool may_start = !self->pool || !xrt_worker_give_away(self);
   lock_acquire(&queue->lock);
   if (unlikely(queue->errands.first)) run_errands(queue);
   store_relaxed(&queue->stalled_since, 0);
@@ -172,7 +190,7 @@ static bool has_tasks(xrt_worker* self) {
   lock_acquire(&self->queue.lock);
   bool is_scheduled = load_relaxed(&self->queue.is_scheduled);
   lock_release(&self->queue.lock);
-  return is_scheduled || self->has_delayed;
+  return is_scheduled || has_delayed(self);
 }
 
 static void destroy(xrt_worker* self) {

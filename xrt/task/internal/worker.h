@@ -53,13 +53,14 @@ typedef struct {
   xrt_lock lock;
   xrt_list waiting;     // Oldest first.
   atomic_size_t count;  // Of those.
-  atomic_size_t alive;  // The scheduler's coroutines, when a task last started or ended.
-  // When a thief first found tasks here, if the starter has had no turn since. Otherwise 0.
+  atomic_size_t alive;  // The scheduler's coroutines, when it last had to do with a task.
+  // When another worker first found tasks here, if the starter has had no turn since. Otherwise 0.
   _Atomic xdeadline stalled_since;
-  uint32_t reserved;         // So many have been handed over on purpose, and are not for thieves.
+  uint32_t
+      reserved;  // Thieves leave it so many for now, as it has been given that many on purpose.
   atomic_bool is_scheduled;  // The starter is in the run queue, or on its way there.
   xrt_list started;          // For dumps.
-  xrt_list delayed;          // Those that could not start, for want of memory.
+  xrt_list delayed;          // Those that could not start, for want of memory. Newest first.
   xrt_list errands;
 } xrt_task_queue;
 
@@ -79,7 +80,7 @@ struct xrt_worker {
   // The rest belongs to the worker's thread.
   xrt_list spares;
   size_t spare_count;
-  bool has_delayed;
+  xrt_link* last_delayed;  // While tasks fail to start in a row, the latest. Else NULL.
   // The task that started last, unless it has ended or has made a task of its own since.
   const xrt_task* lingering;
 
@@ -99,6 +100,9 @@ struct xrt_worker {
     xdeadline steals_from;  // After it has moved tasks, it pauses before it steals any.
   } balance;
 };
+
+// For the worker's thread, which is the only one to change that list.
+XRT_INLINE bool has_delayed(const xrt_worker* worker) { return worker->queue.delayed.first; }
 
 // The calling thread's, or NULL.
 XRT_INLINE xrt_worker* running_worker(void) {

@@ -28,10 +28,16 @@ static inline void list_append_all(xrt_list* list, xrt_list more) {
   list->last = more.last;
 }
 
+// With a null `previous`, at the front.
+static inline void list_insert_after(xrt_list* list, xrt_link* previous, xrt_link* link) {
+  xrt_link** place = previous ? &previous->next : &list->first;
+  *link = (xrt_link){.next = *place, .previous = previous};
+  *(*place ? &(*place)->previous : &list->last) = link;
+  *place = link;
+}
+
 static inline void list_prepend(xrt_list* list, xrt_link* link) {
-  *link = (xrt_link){.next = list->first};
-  *(list->first ? &list->first->previous : &list->last) = link;
-  list->first = link;
+  list_insert_after(list, NULL, link);
 }
 
 static inline void list_remove(xrt_list* list, xrt_link* link) {
