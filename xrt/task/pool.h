@@ -8,7 +8,8 @@
 // A task starts with the floating-point controls of the thread that made its pool or scheduler.
 //
 // Tasks that live long are spread over the threads as they start: with 50 or more for each thread,
-// none gets over 1.5 times its share. An idle pool uses no CPU.
+// none gets over 1.5 times its share, unless another is held up for 200 ms. An idle pool uses no
+// CPU.
 //
 // Every call may be made from any thread or coroutine. A null pool or function is XERR_ARGUMENT.
 // The child of a fork cannot use its parent's pools, but may make its own.
@@ -43,8 +44,8 @@ bool xrtPoolDestroy(xpool* pool);
 // waiting tasks is memory: under 128 bytes each. No order is promised, but no task starves.
 //
 // If it returns true, the task runs exactly once, even if it is cancelled first, so it can free its
-// data. One that cannot get a stack is tried again later, and dumps say so. Otherwise the error is
-// XERR_CLOSED, XERR_MEMORY, or one about `args`.
+// data. One that cannot get a stack is tried again later, and dumps say so. After false, the error
+// is XERR_CLOSED, XERR_MEMORY, or one about `args`.
 //
 // It takes a reference to the arguments' `Cancel`. Their `Name` must outlive the task.
 bool xrtPoolGo(xpool* pool, xcoroproc proc, void* data, const xcoroargs* args);

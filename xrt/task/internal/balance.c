@@ -30,7 +30,8 @@ enum {
 // idle worker may steal them; and all, before a busy one does, and it no longer counts towards the
 // shares.
 #define RESERVED_PATIENCE XRT_MILLISECOND
-#define SHARE_PATIENCE (50 * XRT_MILLISECOND)
+#define SHARE_PATIENCE \
+  (200 * XRT_MILLISECOND)  // Longer than a busy machine keeps a thread waiting.
 
 // A resting worker has been woken for its tasks, and is only waiting for a processor.
 static bool has_stalled(const xrt_worker* worker, int64_t patience) {

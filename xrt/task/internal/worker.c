@@ -105,8 +105,9 @@ enum { LEAST_AGING_INTERVAL = 16, MOST_AGING_INTERVAL = 1 << 16 };
 // while stacks are short.
 static bool is_time_for_oldest(xrt_worker* self, size_t count) {
   if (is_simulated(self->sched)) return random_below(2);
-  if (count == 1 || unlikely(self->last_delayed))
+  if (count == 1 || unlikely(self->last_delayed)) {
     self->aging.interval = self->aging.starts_left = LEAST_AGING_INTERVAL;
+  }
   if (likely(--self->aging.starts_left != 0)) return false;
   size_t alive = self->sched->alive;
   uint32_t interval = self->aging.interval;
