@@ -50,7 +50,7 @@ bool xrtCancelRequested(const xcancel* token);
 // on an ancestor. It never changes, and whoever sees the token cancelled sees it.
 
 #ifdef __cplusplus
-#define XRT_CAUSE_(number) reinterpret_cast<void*>(static_cast<intptr_t>(number))
+#define XRT_CAUSE_(number) (reinterpret_cast<void*>(static_cast<intptr_t>(number)))
 #else
 #define XRT_CAUSE_(number) ((void*)(intptr_t)(number))
 #endif
