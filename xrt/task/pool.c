@@ -11,6 +11,8 @@ static bool check_pool(const xpool* pool) {
   return pool || fail(XERR_ARGUMENT, "the pool is null");
 }
 
+static xcosched* sched_of(xpool* pool, size_t thread) { return pool->threads[thread].worker.sched; }
+
 // The creator has made the scheduler, so that it can report a failure. This thread takes it over.
 static void* run_thread(void* data) {
   xcosched* sched = data;
@@ -24,10 +26,10 @@ static void* run_thread(void* data) {
 
 // Ends a pool that has no work. Only its first `started` threads exist.
 static void free_pool(xpool* pool, size_t started) {
-  for (size_t i = 0; i < pool->size; i++) xrt_mailbox_wait_for_notifiers(worker_of(pool, i)->sched);
-  for (size_t i = 0; i < started; i++) xrt_mailbox_dismiss(worker_of(pool, i)->sched);
+  for (size_t i = 0; i < pool->size; i++) xrt_mailbox_wait_for_notifiers(sched_of(pool, i));
+  for (size_t i = 0; i < started; i++) xrt_mailbox_dismiss(sched_of(pool, i));
   for (size_t i = 0; i < started; i++) xrt_thread_join(pool->threads[i].thread);
-  for (size_t i = started; i < pool->size; i++) xrtCoSchedDestroy(worker_of(pool, i)->sched);
+  for (size_t i = started; i < pool->size; i++) xrtCoSchedDestroy(sched_of(pool, i));
   xrt_free(pool);
 }
 
@@ -58,7 +60,7 @@ xpool* xrtPoolCreate(size_t threads) {
     return NULL;
   }
   for (size_t i = 0; i < threads; i++) {
-    int error = xrt_thread_start(run_thread, worker_of(pool, i)->sched, &pool->threads[i].thread);
+    int error = xrt_thread_start(run_thread, sched_of(pool, i), &pool->threads[i].thread);
     if (!error) continue;
     free_pool(pool, i);
     fail_io(error, "starting a thread of a pool");
@@ -72,7 +74,7 @@ bool xrtPoolDestroy(xpool* pool) {
   if (running_worker_of(pool)) return fail(XERR_STATE, "a pool's own thread cannot destroy it");
   xrt_pool_wait_until_empty(pool);
   for (size_t i = 0; i < pool->size; i++) {
-    if (xrt_mailbox_has_groups(worker_of(pool, i)->sched)) {
+    if (xrt_mailbox_has_groups(sched_of(pool, i))) {
       return fail(XERR_STATE, "the pool has a group left");
     }
   }
@@ -89,11 +91,11 @@ bool xrtPoolGo(xpool* pool, xcoroproc proc, void* data, const xcoroargs* args) {
 
 bool xrtPoolClose(xpool* pool) {
   if (!check_pool(pool)) return false;
-  xcosched* first = worker_of(pool, 0)->sched;
+  xcosched* first = sched_of(pool, 0);
   xrt_closing closing = {0};
   mailbox_enter(first);
   store_release(&pool->is_closed, true);
-  for (size_t i = 0; i < pool->size; i++) xrt_mailbox_close(worker_of(pool, i)->sched, &closing);
+  for (size_t i = 0; i < pool->size; i++) xrt_mailbox_close(sched_of(pool, i), &closing);
   mailbox_leave(first);
   xrt_closing_finish(closing);
   return true;

@@ -46,7 +46,8 @@ xgroup* GroupIn(xpool* pool, size_t limit = 0) {
   return xrtGroupCreate(&args);
 }
 
-// Keeps a task's thread from running anything else, as a long computation would.
+// Keeps a task's thread from running anything else, as a long computation would. It orders no
+// memory.
 class Gate {
  public:
   void Hold() { xrt_verify_sleep_until_changed(&is_open_, 0); }
@@ -123,8 +124,10 @@ TEST_F(Explorer, AnIdleWorkerStealsFromOneThatIsBusy) {
     Exhaust(std::to_string(count) + " tasks", 1, [=] {
       xpool* pool = xrtPoolCreate(2);
       Task maker, tasks[2];
-      Gate gates[2];
+      Gate gates[2], other_rests;
+      bool waits_for_rest = Choose(2);
       maker.body = [&] {
+        if (waits_for_rest) other_rests.Hold();
         for (int i = 0; i < count; i++) {
           tasks[i].body = [&, i] { return gates[i].Open(), nullptr; };
           tasks[i].Go(pool);
@@ -133,10 +136,25 @@ TEST_F(Explorer, AnIdleWorkerStealsFromOneThatIsBusy) {
         return nullptr;
       };
       maker.Go(pool);
+      if (waits_for_rest) AwaitQuiet();
+      other_rests.Open();
       Finish(pool);
       for (int i = 0; i < count; i++) tasks[i].RequireRanOnce();
     });
   }
+}
+
+TEST_F(Explorer, APoolIsDumpedWhileATaskStartsAndHoldsItsThread) {
+  Exhaust("with or without its help", 1, [] {
+    xpool* pool = xrtPoolCreate(1);
+    Gate gate;
+    Task task = {[&] { return gate.Hold(), nullptr; }};
+    task.Go(pool);
+    static FILE* nowhere = fopen("/dev/null", "w");
+    Require(xrtPoolDump(pool, nowhere), "the dump failed");
+    gate.Open();
+    Finish(pool);
+  });
 }
 
 // Ends only if it is cancelled.

@@ -56,7 +56,7 @@ static xrt_worker* worker_for_outsider(xpool* pool) {
 void xrt_task_submit(xrt_task* task, xpool* pool, xrt_worker* home) {
   xrt_worker* own = running_worker();
   xrt_worker* worker = !pool ? home : running_worker_of(pool) ? own : worker_for_outsider(pool);
-  if (worker == own) {
+  if (own && worker == own) {
     worker->round.new_tasks++;
     if (xrt_self.coroutine && running()->value == worker->lingering) worker->lingering = NULL;
   }
