@@ -94,6 +94,7 @@ bool xrtPoolClose(xpool* pool) {
   xcosched* first = sched_of(pool, 0);
   xrt_closing closing = {0};
   mailbox_enter(first);
+  // Unchecked order: see check_pool_open().
   store_release(&pool->is_closed, true);
   for (size_t i = 0; i < pool->size; i++) xrt_mailbox_close(sched_of(pool, i), &closing);
   mailbox_leave(first);

@@ -45,8 +45,9 @@ XRT_INLINE xrt_worker* running_worker_of(const xpool* pool) {
   return worker && worker->pool == pool ? worker : NULL;
 }
 
-// Whoever sees the pool closed may destroy it, and so has to acquire what the closer has done.
 XRT_INLINE bool check_pool_open(const xpool* pool) {
+  // Unchecked order: it would take the explorer four deviations. Whoever sees the pool closed may
+  // destroy it, and must then see that the closer has entered the first mailbox.
   return likely(!load_acquire(&pool->is_closed)) || fail(XERR_CLOSED, "the pool is closed");
 }
 
