@@ -231,6 +231,10 @@ TEST_F(Threads, NoneKeepsTheProcessFromExiting) {
 }
 
 TEST_F(Threads, TheChildOfAForkStartsItsOwnAndMayReleaseWhatItInherits) {
+  const char* runner = getenv("XRT_RUNNER");
+  if (runner && Contains(runner, "qemu")) {
+    GTEST_SKIP() << "qemu-user aborts when the child of a process with threads starts one";
+  }
   xcancel* timed = xrtCancelChildUntil(nullptr, xrtDeadlineAfter(kHour));
   xcancel* signalled = OnSignal(SIGUSR1);
   UseEachKindOfThread();
