@@ -217,7 +217,7 @@ TEST_F(Signal, CancelsTheTokensThatListItAndGetsItsHandlerBack) {
 TEST_F(Signal, ReleasingTheLastTokenPutsTheHandlerBack) {
   {
     Token first(On({SIGUSR1}));
-    Token(On({SIGUSR1, SIGUSR2}));
+    xrtCancelDestroy(On({SIGUSR1, SIGUSR2}));
     EXPECT_FALSE(HasEarlierHandler(SIGUSR1));
     EXPECT_TRUE(HasEarlierHandler(SIGUSR2));
   }

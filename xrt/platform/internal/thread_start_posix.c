@@ -50,11 +50,11 @@ void xrt_thread_join(xrt_thread_handle handle) {
 // NOLINTBEGIN(bugprone-reserved-identifier): the Linux Standard Base's.
 int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void),
                       void* object);
-extern void* __dso_handle __attribute__((visibility("hidden")));
+extern void* __dso_handle __attribute__((weak, visibility("hidden")));  // From the start files.
 // NOLINTEND(bugprone-reserved-identifier)
 
 int xrt_call_after_fork(void (*reset)(void)) {
-  return __register_atfork(NULL, NULL, reset, __dso_handle);
+  return __register_atfork(NULL, NULL, reset, &__dso_handle ? __dso_handle : NULL);
 }
 
 #else
