@@ -93,12 +93,24 @@ static void coroutines_switch_sleep_and_read(void) {
   assert(xrtCoSchedRun(sched) && xrtCoSchedDestroy(sched) && byte == 'x');
 }
 
-static void* fail_at_signal(void* failure) {
-  xcancel* token = xrtCancelOnSignal(NULL, &(int){SIGUSR1}, 1);
-  xchannelcase cancelled = xrtChannelCaseCancel(token);
+static void* raise_signal(void* unused) {
   raise(SIGUSR1);
+  return unused;
+}
+
+// The handler runs on the newest thread, because qemu-i386 7.2 gives a thread that returns from a
+// handler the thread-locals of the newest.
+static void a_signal_cancels_a_token(void) {
+  xcancel* token = xrtCancelOnSignal(NULL, &(int){SIGUSR1}, 1);
+  pthread_t thread;
+  assert(pthread_create(&thread, NULL, raise_signal, NULL) == 0);
+  xchannelcase cancelled = xrtChannelCaseCancel(token);
   assert(xrtChannelSelect(&cancelled, 1).Wait == XWAIT_OK && xrtCancelSignal(token) == SIGUSR1);
+  pthread_join(thread, NULL);
   xrtCancelDestroy(token);
+}
+
+static void* fail_after_offload(void* failure) {
   assert(xrtOffload(yield_often, failure, &failure, NULL, XRT_DEADLINE_NEVER, NULL) == XWAIT_OK);
   return failure;
 }
@@ -116,7 +128,7 @@ static void* outlast_deadline(void* unused) {
 static void the_librarys_threads_start(void) {
   xpool* pool = xrtPoolCreate(0);
   xgroup* group = xrtGroupCreate(&(xgroupargs){.Pool = pool});
-  assert(xrtGroupGo(group, fail_at_signal, pool, NULL) &&
+  assert(xrtGroupGo(group, fail_after_offload, pool, NULL) &&
          xrtGroupGo(group, outlast_deadline, NULL, NULL));
   void* error;
   assert(xrtGroupWait(group, &error) == XWAIT_CANCELLED && error == pool);
@@ -130,5 +142,6 @@ int main(void) {
   an_unknown_policy_is_refused();
   errors_have_the_systems_words();
   coroutines_switch_sleep_and_read();
+  a_signal_cancels_a_token();
   the_librarys_threads_start();
 }

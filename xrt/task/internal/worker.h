@@ -55,9 +55,10 @@ typedef struct {
   atomic_size_t count;  // Of those.
   atomic_size_t alive;  // The scheduler's coroutines, when it last had to do with a task.
   // When another worker first found tasks here, if the starter has had no turn since. Otherwise 0.
-  _Atomic xdeadline stalled_since;
-  uint32_t
-      reserved;  // Thieves leave it so many for now, as it has been given that many on purpose.
+  // Before GCC 11, 32-bit x86 would not align it unasked, and later versions print a note of that.
+  _Alignas(8) _Atomic xdeadline stalled_since;
+  // Thieves leave it so many for now, as it has been given that many on purpose.
+  uint32_t reserved;
   atomic_bool is_scheduled;  // The starter is in the run queue, or on its way there.
   xrt_list started;          // For dumps.
   xrt_list delayed;          // Those that could not start, for want of memory. Newest first.
