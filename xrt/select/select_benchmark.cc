@@ -51,6 +51,7 @@ BENCHMARK(BesideATickAndAShutdown)->ArgName("cases")->DenseRange(1, 3);
 class SelectedChannel : public Channel {
  public:
   using Channel::Channel;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the workloads are templates.
   int64_t Recv() {
     void* item = nullptr;
     xchannelcase cases[] = {xrtChannelCaseRecv(get(), &item),

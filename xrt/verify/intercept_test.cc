@@ -76,6 +76,7 @@ class Retries : public testing::Test {
   double MostPasses(bool descending, Select select) {
     void* out;
     std::vector<xchannelcase> cases;
+    cases.reserve(channels_.size());
     for (const Channel& channel : channels_) cases.push_back(xrtChannelCaseRecv(channel, &out));
     if (descending) std::reverse(cases.begin(), cases.end());
     size_t most = 0;

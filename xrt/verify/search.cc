@@ -18,12 +18,13 @@ std::string settings;  // The other variables, which a replay needs too.
 // Each step is followed by its place in the source, and the calls that were inlined around it.
 void PrintTrace(const std::vector<Step>& trace) {
   for (const Step& step : trace) {
-    std::cout << "party " << step.party << ": " << step.text << std::endl;
+    std::cout << "party " << step.party << ": " << step.text << '\n' << std::flush;
     if (!step.caller) continue;
     std::ostringstream command;
     command << "addr2line -fips -e /proc/" << getpid() << "/exe " << std::hex
             << static_cast<const char*>(step.caller) - __executable_start - 1
             << " | sed 's/^ */    /'";
+    // NOLINTNEXTLINE(bugprone-command-processor): the command has only numbers put into it.
     if (system(command.str().c_str()) != 0) return;
   }
 }

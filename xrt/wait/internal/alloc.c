@@ -27,14 +27,15 @@ void* xrt_realloc(void* block, size_t size, const char* cause) {
     store_release(&settled, true);
     xrt_lock_release(&lock);
   }
+  void* resized;
   if (!custom.Alloc) {
-    block = realloc(block, size);
+    resized = realloc(block, size);
   } else {
-    block =
+    resized =
         block ? custom.Realloc(custom.Context, block, size) : custom.Alloc(custom.Context, size);
   }
-  if (!block) fail(XERR_MEMORY, cause);
-  return block;
+  if (!resized) fail(XERR_MEMORY, cause);
+  return resized;
 }
 
 void xrt_free(void* block) {
