@@ -83,7 +83,9 @@ static xwaitresult wait_until_done(xgroup* group, xrt_caller caller) {
   return xrt_wait_list_wait(&group->waiters, &request, XRT_LIMIT_NONE, caller);
 }
 
+// A task that fails cancels the group before it leaves, so most groups need no lock here.
 static void* take_failure(xgroup* group) {
+  if (!cancel_flag_is_set(&group->token.flag)) return NULL;
   lock_acquire(&group->waiters.lock);
   void* failure = group->failure;
   group->failure = NULL;
