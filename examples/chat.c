@@ -2,227 +2,110 @@
 //
 //   chat [PORT [IDLE_MS]]   by default a free port, which it prints, and five minutes
 //
-// Each core has a shard: a scheduler that accepts connections, and an inbox.
+//   a client's reader --> the room, a topic --> each client's subscription --> that client's writer
 //
-//   a client's reader --> every shard's inbox --> that shard's dispatcher --> its clients' outboxes
-//                                                                         --> each client's writer
-//
-// A full inbox slows the readers down. A full outbox drops its client, so that one who does not
-// read holds nobody up. Ctrl-C cancels one token, from which every coroutine descends.
+// A client whose subscription overflows is dropped, so one who does not read holds nobody up. To
+// keep that from happening to those who do, the tasks share one thread, and the writers get a turn
+// after every few posts. Ctrl-C cancels one token, from which every task descends.
 
-#undef _GNU_SOURCE
-#define _GNU_SOURCE
-
-#include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <pthread.h>
-#include <sched.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "xrt/cosched/batch.h"
-#include "xrt/cosched/channel.h"
-#include "xrt/cosched/io.h"
+#include "xrt/net/net.h"
+#include "xrt/sync/sync.h"
+#include "xrt/task/group.h"
+#include "xrt/topic/topic.h"
 
-enum { MAX_LINE = 1024, INBOX = 256, OUTBOX = 256, BATCH = 32, FLUSH_MS = 1000, RETRY_MS = 100 };
+enum { MAX_LINE = 1024, BACKLOG = 32, POSTS_PER_TURN = 8, WRITE_MS = 1000, RETRY_MS = 100 };
+
+// One or more whole lines.
+typedef struct {
+  size_t size;
+  char text[MAX_LINE];
+} post;
 
 typedef struct {
-  atomic_size_t references;
-  size_t size;
-  char text[];
-} message;
-
-typedef struct client {
-  struct client *next, **link;  // In its shard's list; `link` is what points to it.
-  int fd;
-  xchannel* outbox;
-  xcoro* reader;  // Owns the client; cancelling it ends the connection.
+  xsocket* socket;
+  xchannel* subscription;
+  const char* farewell;  // Its reader sets this before it closes the subscription.
 } client;
 
-typedef struct {
-  pthread_t thread;
-  xchannel* inbox;
-  client* clients;
-} shard;
-
-static shard shards[CPU_SETSIZE];
-static int shard_count, listener;
 static long idle_ms = 300000;
-static xcancel* stop;
-static _Thread_local shard* own_shard;
+static xtopic* room;
+static xsemaphore speakers;
+static xgroup* tasks;
 
 static void complain(void) { fprintf(stderr, "chat: %s\n", xrtErrorMessage(xrtGetError())); }
 
-static void require(bool succeeded) {
-  if (succeeded) return;
-  xrtGetError() ? complain() : perror("chat");
-  exit(1);
+static bool say(client* to, const xnetbuffer* texts, size_t count) {
+  return xrtNetWriteMany(to->socket, texts, count, &(size_t){0}, xrtDeadlineAfter(WRITE_MS),
+                         NULL) == XWAIT_OK;
 }
 
-static message* compose(const char* text, size_t size) {
-  message* line = malloc(sizeof *line + size);
-  require(line);
-  line->references = 1;
-  line->size = size;
-  memcpy(line->text, text, size);
-  return line;
+static void publish(const post* lines) {
+  if (xrtSemaphoreAcquire(&speakers, 1, XRT_DEADLINE_NEVER, NULL) != XWAIT_OK) return;
+  xrtTopicPublish(room, lines);
+  xrtCoYield();  // To the writers.
+  xrtSemaphoreRelease(&speakers, 1);
 }
 
-static void release(void* item, void* unused) {
-  (void)unused;
-  if (--((message*)item)->references == 0) free(item);
-}
-
-static void deliver(client* to, message* line) {
-  line->references++;
-  if (xrtChannelTrySend(to->outbox, line) == XCHANNEL_OK) return;
-  line->references--;
-  xrtCoCancel(to->reader);
-}
-
-static void tell(client* to, const char* text) {
-  message* line = compose(text, strlen(text));
-  if (xrtChannelTrySend(to->outbox, line) != XCHANNEL_OK) free(line);
-}
-
-static void broadcast(const char* text, size_t size) {
-  message* line = compose(text, size);
-  for (int i = 0; i < shard_count; i++) {
-    line->references++;
-    if (xrtChannelSendAwait(shards[i].inbox, line) != XWAIT_OK) line->references--;
-  }
-  release(line, NULL);
-}  // NOLINT(clang-analyzer-unix.Malloc): it cannot follow an atomic count to zero.
-
-static void* dispatch(void* data) {
-  shard* self = data;
-  void* lines[BATCH];
-  // Yielding gives the writers their turn, so an outbox fills only when its socket is full.
-  for (size_t count;
-       xrtCoYield() == XWAIT_OK && xrtChannelRecvManyAwait(self->inbox, lines, BATCH, &count,
-                                                           XRT_DEADLINE_NEVER) == XWAIT_OK;) {
-    for (client* each = self->clients; each; each = each->next) {
-      for (size_t i = 0; i < count; i++) deliver(each, lines[i]);
-    }
-    for (size_t i = 0; i < count; i++) release(lines[i], NULL);
-  }
-  return NULL;
-}
-
-static void* write_lines(void* data) {
+static void* read_lines(void* data) {
   client* self = data;
-  void* lines[BATCH];
-  char buffer[BATCH * MAX_LINE];
-  for (size_t count; xrtChannelRecvManyAwait(self->outbox, lines, BATCH, &count,
-                                             XRT_DEADLINE_NEVER) == XWAIT_OK;) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-      const message* line = lines[i];
-      memcpy(buffer + size, line->text, line->size);
-      size += line->size;
-      release(lines[i], NULL);
-    }
-    if (xrtCoFdWrite(self->fd, buffer, size, &size, XRT_DEADLINE_NEVER) != XWAIT_OK) break;
-  }
-  xrtCoCancel(self->reader);
-  return NULL;
-}
-
-static void read_lines(client* self) {
-  char buffer[MAX_LINE];
+  post heard = {0};
   xwaitresult result = XWAIT_OK;
-  // A read that is ready neither yields nor notices the token; the yield does both.
-  for (size_t used = 0, count; result == XWAIT_OK && xrtCoYield() == XWAIT_OK;) {
-    result = xrtCoFdRead(self->fd, buffer + used, sizeof buffer - used, &count,
-                         xrtDeadlineAfter(idle_ms));
-    char *start = buffer, *end = buffer + used + count;
-    for (char* newline; (newline = memchr(start, '\n', (size_t)(end - start)));
-         start = newline + 1) {
-      broadcast(start, (size_t)(newline + 1 - start));
-    }
-    used = (size_t)(end - start);
-    memmove(buffer, start, used);
-    if (used == sizeof buffer) {
-      tell(self, "* a line may have 1024 bytes at most\n");
-      return;
-    }
+  for (size_t used = 0, count; result == XWAIT_OK && used < MAX_LINE; used -= heard.size) {
+    result = xrtNetRead(self->socket, heard.text + used, MAX_LINE - used, &count,
+                        xrtDeadlineAfter(idle_ms), NULL);
+    heard.size = used += count;
+    while (heard.size && heard.text[heard.size - 1] != '\n') heard.size--;
+    if (heard.size) publish(&heard);
+    memmove(heard.text, heard.text + heard.size, used - heard.size);
   }
-  if (result == XWAIT_TIMEOUT) tell(self, "* idle for too long\n");
-}
-
-static void enter_room(client* self) {
-  self->link = &own_shard->clients;
-  self->next = own_shard->clients;
-  if (self->next) self->next->link = &self->next;
-  own_shard->clients = self;
-}
-
-static void leave_room(client* self) {
-  *self->link = self->next;
-  if (self->next) self->next->link = self->link;
-}
-
-static void converse(client* self) {
-  xcancel* token = xrtCoCancelToken(self->reader);
-  xcoro* writer = xrtCoSpawn(xrtCoSchedCurrent(), write_lines, self,
-                             &(xcoroargs){.Cancel = token, .Name = "writer"});
-  xrtCancelDestroy(token);
-  if (!writer) {
-    complain();
-    return;
-  }
-  enter_room(self);
-  tell(self, "* welcome\n");
-  read_lines(self);
-  leave_room(self);
-
-  xrtChannelClose(self->outbox);
-  xrtCoShield(true);  // The writer uses `self`, so we must outlive it even when cancelled.
-  if (xrtCoJoinFor(writer, FLUSH_MS) != XWAIT_OK) xrtCoCancel(writer);
-  xrtCoJoin(writer);
-  xrtCoDestroy(writer);
-}
-
-static void* serve(void* fd) {
-  client self = {
-      .fd = (int)(intptr_t)fd, .outbox = xrtChannelCreate(OUTBOX), .reader = xrtCoCurrent()};
-  if (self.outbox && xrtChannelSetDrop(self.outbox, release, NULL)) {
-    converse(&self);
-  } else {
-    complain();
-  }
-  xrtChannelDestroy(self.outbox);
-  xrtCoFdClose(self.fd);
+  if (result == XWAIT_OK) self->farewell = "* a line may have 1024 bytes at most\n";
+  if (result == XWAIT_TIMEOUT) self->farewell = "* idle for too long\n";
+  xrtChannelClose(self->subscription);
   return NULL;
 }
 
-static void* accept_clients(void* unused) {
-  xcoroargs args = {.Cancel = stop, .Name = "reader"};
-  for (int fd; xrtCoYield() == XWAIT_OK;) {
-    xwaitresult result = xrtCoFdAccept(listener, &fd, XRT_DEADLINE_NEVER);
-    if (result == XWAIT_CANCELLED ||
-        (result == XWAIT_OK && xrtCoGo(xrtCoSchedCurrent(), serve, (void*)(intptr_t)fd, &args)))
-      continue;
+static void write_lines(client* self) {
+  post posts[BACKLOG];
+  xnetbuffer texts[BACKLOG];
+  for (size_t count; xrtChannelRecvManyAwait(self->subscription, posts, BACKLOG, &count,
+                                             XRT_DEADLINE_NEVER) == XWAIT_OK;) {
+    for (size_t i = 0; i < count; i++) texts[i] = (xnetbuffer){posts[i].text, posts[i].size};
+    if (!say(self, texts, count)) return;
+  }
+  say(self, &(xnetbuffer){self->farewell, strlen(self->farewell)}, 1);
+}
+
+static void* serve(void* socket) {
+  static const char WELCOME[] = "* welcome\n";
+  client self = {socket, xrtTopicSubscribe(room, BACKLOG, XTOPIC_DISCONNECT), ""};
+  xgroup* reader = xrtGroupCreate(NULL);
+  if (!self.subscription || !reader || !xrtGroupGo(reader, read_lines, &self, NULL)) {
+    complain();
+  } else if (say(&self, &(xnetbuffer){WELCOME, strlen(WELCOME)}, 1)) {
+    write_lines(&self);
+  }
+  xrtGroupDestroy(reader);  // Cancels it, and waits.
+  xrtChannelDestroy(self.subscription);
+  xrtNetDestroy(socket);
+  return NULL;
+}
+
+static void* accept_clients(void* listener) {
+  xsocket* socket;
+  for (xwaitresult result;
+       (result = xrtNetAccept(listener, &socket, XRT_DEADLINE_NEVER, NULL)) != XWAIT_CANCELLED;) {
+    if (result == XWAIT_OK && xrtGroupGo(tasks, serve, socket, NULL)) continue;
     complain();  // Out of descriptors or memory: those who are here may yet leave.
-    if (fd >= 0) close(fd);
+    xrtNetDestroy(socket);
     xrtCoSleep(RETRY_MS);
   }
-  return unused;
-}
-
-static void* run_shard(void* self) {
-  own_shard = self;
-  xcosched* sched = xrtCoSchedCreate();
-  require(sched &&
-          xrtCoGo(sched, dispatch, self, &(xcoroargs){.Cancel = stop, .Name = "dispatcher"}) &&
-          xrtCoGo(sched, accept_clients, NULL, &(xcoroargs){.Cancel = stop, .Name = "acceptor"}) &&
-          xrtCoSchedRun(sched) && xrtCoSchedDestroy(sched));
   return NULL;
 }
 
@@ -234,50 +117,35 @@ static long number(const char* name, const char* text, long max) {
   exit(2);
 }
 
-static void listen_on(uint16_t port) {
-  struct rlimit files;
-  require(getrlimit(RLIMIT_NOFILE, &files) == 0);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  struct sockaddr_in address = {
-      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  listener = socket(AF_INET, SOCK_STREAM, 0);
-  // Connections inherit TCP_NODELAY. The writers gather lines themselves, and need no help.
-  require(listener >= 0 &&
-          setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
-          setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-          bind(listener, (struct sockaddr*)&address, size) == 0 &&
-          listen(listener, SOMAXCONN) == 0 &&
-          getsockname(listener, (struct sockaddr*)&address, &size) == 0);
-  printf("listening on 127.0.0.1:%d\n", ntohs(address.sin_port));
-  fflush(stdout);
-}
-
 int main(int argc, char** argv) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &signals, NULL);
+  char address[XRT_NET_ADDRESS_SIZE];
+  snprintf(address, sizeof address, "127.0.0.1:%ld",
+           argc > 1 ? number("PORT", argv[1], UINT16_MAX) : 0);
   if (argc > 2) idle_ms = number("IDLE_MS", argv[2], INT32_MAX);
-  listen_on(argc > 1 ? (uint16_t)number("PORT", argv[1], UINT16_MAX) : 0);
-
-  cpu_set_t cores;
-  require(sched_getaffinity(0, sizeof cores, &cores) == 0 && (stop = xrtCancelCreate()));
-  shard_count = CPU_COUNT(&cores);
-  for (int i = 0; i < shard_count; i++) {
-    require((shards[i].inbox = xrtChannelCreate(INBOX)) &&
-            xrtChannelSetDrop(shards[i].inbox, release, NULL));
+  struct rlimit files;
+  if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
   }
-  for (int i = 0; i < shard_count; i++)
-    require((errno = pthread_create(&shards[i].thread, NULL, run_shard, &shards[i])) == 0);
 
-  sigwait(&signals, &(int){0});
-  xrtCancelRequest(stop);
-  for (int i = 0; i < shard_count; i++) pthread_join(shards[i].thread, NULL);
-  for (int i = 0; i < shard_count; i++) xrtChannelDestroy(shards[i].inbox);
-  xrtCancelDestroy(stop);
-  close(listener);
+  xsocket* listener = xrtNetListen(address);
+  xgroupargs where = {.Pool = xrtPoolCreate(1),
+                      .Cancel = xrtCancelOnSignal(NULL, &(int){SIGINT}, 1)};
+  room = xrtTopicCreate(sizeof(post), false);
+  xrtSemaphoreRelease(&speakers, POSTS_PER_TURN);
+  if (!listener || !where.Pool || !where.Cancel || !room || !(tasks = xrtGroupCreate(&where)) ||
+      !xrtGroupGo(tasks, accept_clients, listener, NULL)) {
+    complain();
+    return 1;
+  }
+  printf("listening on %s\n", xrtNetLocalAddress(listener));
+  fflush(stdout);
+
+  xrtGroupWait(tasks, NULL);  // Until Ctrl-C has cancelled them all.
+  xrtGroupDestroy(tasks);
+  xrtPoolDestroy(where.Pool);
+  xrtTopicDestroy(room);
+  xrtCancelDestroy(where.Cancel);
+  xrtNetDestroy(listener);
   puts("stopped");
   return 0;
 }

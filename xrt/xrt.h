@@ -22,6 +22,8 @@
 #include "xrt/cosched/sim.h"
 #include "xrt/cosched/value.h"
 #include "xrt/event/event.h"
+#include "xrt/net/case.h"
+#include "xrt/net/net.h"
 #include "xrt/select/cancel.h"
 #include "xrt/select/case.h"
 #include "xrt/select/priority.h"

@@ -209,6 +209,36 @@ bool xrtGroupDestroy(xgroup* group);
 xchannelcase xrtGroupCaseDone(xgroup* group);
 xwaitresult xrtOffload(xcoroproc proc, void* data, void** result, xabandonproc abandon,
                        xdeadline deadline, xcancel* token);
+bool xrtNetCheckAddress(const char* address);
+xsocket* xrtNetListen(const char* address);
+xwaitresult xrtNetAccept(xsocket* listener, xsocket** out, xdeadline deadline, xcancel* token);
+xwaitresult xrtNetDial(const char* address, xsocket** out, xdeadline deadline, xcancel* token);
+xwaitresult xrtNetRead(xsocket* socket, void* buffer, size_t size, size_t* done, xdeadline deadline,
+                       xcancel* token);
+xwaitresult xrtNetWrite(xsocket* socket, const void* buffer, size_t size, size_t* done,
+                        xdeadline deadline, xcancel* token);
+xwaitresult xrtNetWriteMany(xsocket* socket, const xnetbuffer* buffers, size_t count, size_t* done,
+                            xdeadline deadline, xcancel* token);
+bool xrtNetShutdown(xsocket* connection);
+xsocket* xrtNetListenUdp(const char* address);
+xwaitresult xrtNetDialUdp(const char* address, xsocket** out, xdeadline deadline, xcancel* token);
+xwaitresult xrtNetReceiveFrom(xsocket* socket, void* buffer, size_t size, xdatagram* datagram,
+                              xdeadline deadline, xcancel* token);
+xwaitresult xrtNetSendTo(xsocket* socket, const void* buffer, size_t size, const char* address,
+                         xdeadline deadline, xcancel* token);
+int xrtNetPort(const xsocket* socket);
+const char* xrtNetLocalAddress(const xsocket* socket);
+const char* xrtNetPeerAddress(const xsocket* socket);
+bool xrtNetClose(xsocket* socket);
+bool xrtNetAbort(xsocket* socket);
+xsocket* xrtNetRef(xsocket* socket);
+bool xrtNetDestroy(xsocket* socket);
+xsocket* xrtNetAdopt(xnethandle handle);
+bool xrtNetHandle(xsocket* socket, xnethandle* out);
+xwaitresult xrtNetWaitReadable(xsocket* socket, xdeadline deadline, xcancel* token);
+xwaitresult xrtNetWaitWritable(xsocket* socket, xdeadline deadline, xcancel* token);
+xchannelcase xrtNetCaseReadable(xsocket* socket);
+xchannelcase xrtNetCaseWritable(xsocket* socket);
 
 typedef int64_t xdeadline;
 typedef void (*xchanneldrainfn)(void*, void*);
@@ -253,6 +283,14 @@ FIELD(xgroupargs, Limit, 16, 8);
 FIELD(xgroupargs, Drop, 24, 8);
 FIELD(xgroupargs, Context, 32, 8);
 FIELD(xgroupargs, Reserved, 40, 24);
+SIZE(xnetbuffer, 16, 8);
+FIELD(xnetbuffer, Data, 0, 8);
+FIELD(xnetbuffer, Size, 8, 8);
+SIZE(xdatagram, 144, 8);
+FIELD(xdatagram, Size, 0, 8);
+FIELD(xdatagram, Truncated, 8, 1);
+FIELD(xdatagram, From, 9, 128);
+SIZE(xnethandle, 4, 4);
 SIZE(xmutex, 48, 8);
 SIZE(xrwlock, 64, 8);
 SIZE(xcond, 48, 8);
@@ -330,6 +368,9 @@ VALUE(XRT_FEATURE_TASK_GROUP, 1);
 VALUE(XRT_FEATURE_TASK_OFFLOAD, 1);
 VALUE(XRT_FEATURE_TASK_CASE, 1);
 VALUE(XRT_FEATURE_TASK_DUMP, 1);
+VALUE(XRT_FEATURE_NET, 1);
+VALUE(XRT_FEATURE_NET_CASE, 1);
+VALUE(XRT_NET_ADDRESS_SIZE, 128);
 VALUE(XRT_MUTEX_STORAGE_SIZE, 48);
 VALUE(XRT_RWLOCK_STORAGE_SIZE, 64);
 VALUE(XRT_COND_STORAGE_SIZE, 48);

@@ -36,9 +36,18 @@ LAYERS = {
     "task:task": ("task/task.h", ["task:group", "task:offload"]),
     "task:case": ("task/case.h", ["task:group", "select:case"]),
     "task:dump": ("task/dump.h", ["task:pool", "cosched:dump"]),
+    "net:net": ("net/net.h", ["cosched:cosched", "task:offload"]),
+    "net:case": ("net/case.h", ["net:net", "select:case"]),
 }
 
-# An internal target counts as the layer that it is listed under. One that is not listed is
+_REACTOR = [
+    "cosched/internal:reactor",
+    "platform/internal:descriptor",
+    "platform/internal:poller",
+    "platform/internal:socket",
+]
+
+# An internal target counts as each layer that it is listed under. One that is not listed is
 # forbidden to all.
 INTERNALS = {
     "wait:wait": [
@@ -70,11 +79,11 @@ INTERNALS = {
     "sync:sync": ["sync/internal:internal"],
     "cosched:dump": ["cosched/internal:dump"],
     "task:pool": ["task/internal:internal", "platform/internal:processors"],
-    "cosched:io": [
-        "cosched/internal:reactor",
-        "platform/internal:descriptor",
-        "platform/internal:poller",
-        "platform/internal:socket",
+    "cosched:io": _REACTOR,
+    "net:net": _REACTOR + [
+        "net/internal:endpoint",
+        "net/internal:internal",
+        "platform/internal:network",
     ],
 }
 

@@ -37,7 +37,7 @@ static xrt_attempt attempt_write(xrt_io* io) {
 static xrt_attempt attempt_accept(xrt_io* io) {
   if (!io->has_begun && !xrt_socket_make_nonblocking(io->call.fd)) return XRT_FAILED;
   io->has_begun = true;
-  return xrt_socket_accept(io->call.fd, &io->connection);
+  return xrt_socket_accept(io->call.fd, &io->connection, NULL);
 }
 
 static xrt_attempt attempt_connect(xrt_io* io) {

@@ -24,10 +24,20 @@ static bool awaits_descriptors(const xcosched* sched) {
 // Quick coroutines get a large budget, so that the clock costs them little; slow ones a small.
 static xdeadline read_clock(xcosched* sched) {
   xdeadline now = xrt_now();
-  bool is_slow = now - sched->clock_read_at > CHECK_INTERVAL;
-  sched->full_budget = is_slow ? 1 : (uint32_t)min_size(2 * (size_t)sched->full_budget, MAX_BUDGET);
+  sched->turns_owed -= (uint32_t)min_size(sched->turns_owed, sched->full_budget);
+  int64_t taken = now - sched->clock_read_at;
+  if (taken <= CHECK_INTERVAL / 2) {
+    sched->full_budget = (uint32_t)min_size(2 * (size_t)sched->full_budget, MAX_BUDGET);
+  } else if (taken > CHECK_INTERVAL) {
+    sched->full_budget = 1 + (uint32_t)((sched->full_budget - 1) * CHECK_INTERVAL / taken);
+  }
   sched->clock_read_at = now;
   return now;
+}
+
+// Whoever another poll readied would have to wait behind those from the last one anyway.
+static bool is_time_to_poll(const xcosched* sched, xdeadline now) {
+  return sched->turns_owed == 0 && now - sched->polled_at > CHECK_INTERVAL;
 }
 
 static bool is_time_to_look_around(xcosched* sched) {
@@ -45,7 +55,7 @@ bool xrt_sched_renew_budget(xcosched* sched) {
     return true;
   }
   xdeadline now = read_clock(sched);
-  if (next_deadline(sched) <= now || (polls && now - sched->polled_at > CHECK_INTERVAL)) {
+  if (next_deadline(sched) <= now || (polls && is_time_to_poll(sched, now))) {
     return false;
   }
   sched->budget = sched->full_budget;
@@ -59,7 +69,7 @@ static bool wake_those_due(xcosched* sched) {
   xdeadline now = read_clock(sched);
   if (sched->waves.sweep_at <= now) xrt_sched_sweep(sched);
   if (sched->retry_at <= now) sched->worker_ops->retry(sched->worker);
-  if (polls && (!sched->ready.first || now - sched->polled_at > CHECK_INTERVAL ||
+  if (polls && (!sched->ready.first || is_time_to_poll(sched, now) ||
                 timers_earliest(&sched->timers) <= now)) {
     sched->polled_at = now;
     if (!sched->reactor_ops->poll(sched->reactor, 0)) return false;

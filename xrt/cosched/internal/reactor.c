@@ -14,13 +14,14 @@
 
 #include <string.h>
 
+#include "xrt/cosched/internal/reactor_state.h"
 #include "xrt/wait/internal/alloc.h"
 
 enum { MAX_TIMER_DOUBLINGS = 6 };  // From 1 ms to 64.
-enum { SELECT_RETRY_MS = 8 };      // A select keeps no state from one wait to the next.
-enum { MANY_ACCEPTS = 16 };        // See xrt_reactor_report_accept().
+enum { RETRY_MS = 8 };  // For selects and sockets, which keep no state from one wait to the next.
+enum { MANY_ACCEPTS = 16 };  // See xrt_reactor_report_accept().
 
-typedef struct {
+typedef struct xrt_fd_entry {
   xrt_fd_call* calls[2];  // By interest.
   uint32_t closes;        // Tells a descriptor from a later one with the same number.
   unsigned armed;         // What the poller has been asked, and has not answered for good.
@@ -30,21 +31,7 @@ typedef struct {
   uint32_t files;        // Goes up when that file is known to have gone, by any kind of close.
 } fd_entry;
 
-struct xrt_reactor {
-  xcosched* sched;
-  xrt_reactor* next;  // Of this thread's.
-  xrt_poller* poller;
-  fd_entry* entries;  // By descriptor.
-  size_t entry_count;
-  size_t waits;      // Those that rely on the poller.
-  unsigned accepts;  // Up to MANY_ACCEPTS.
-  bool is_open;      // The poller is.
-  bool shared;
-  bool has_stale_events;  // The poller may report a descriptor that was closed behind its back.
-};
-
-// Those of all this thread's schedulers.
-static _Thread_local xrt_reactor* reactors XRT_TLS_MODEL;
+_Thread_local xrt_reactor* xrt_reactors XRT_TLS_MODEL;
 
 static void notify(xrt_reactor* self) { xrt_poller_notify(self->poller); }
 
@@ -133,7 +120,8 @@ static bool is_watched(const xrt_fd_call* call) { return call && call->state == 
 // Has the poller, which is open, watch for all that is in the entry. Returns 0 or an errno value.
 static int arm(xrt_reactor* self, int fd) {
   fd_entry* entry = &self->entries[fd];
-  int error = xrt_poller_arm(self->poller, fd, interests_of(entry), (uintptr_t)fd);
+  xrt_socket_watch_give_way(self, fd);
+  int error = xrt_poller_arm(self->poller, fd, interests_of(entry), key_of(fd, false));
   if (error == 0) entry->armed = interests_of(entry);
   return error;
 }
@@ -161,25 +149,35 @@ static bool is_busy(const xrt_reactor* self) {
   return self->waits != 0 || (self->shared && self->has_stale_events);
 }
 
+static void report_event(xrt_reactor* self, int fd, unsigned ready) {
+  fd_entry* entry = &self->entries[fd];
+  if (!(entry->armed & XRT_EDGE_TRIGGERED)) entry->armed = 0;
+  signal_calls(entry, ready, true);
+  signal_selects(self, entry, ready, XWAIT_OK);
+  update(self, fd);
+}
+
 static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
   xrt_poll_event events[XRT_MAX_POLL_EVENTS];
   int count = xrt_poller_wait(self->poller, events, deadline);
+  self->sched->turns_owed = count > 0 ? (uint32_t)count : 0;
   for (int i = 0; i < count; i++) {
-    int fd = (int)events[i].key;
-    fd_entry* entry = &self->entries[fd];
-    if (!(entry->armed & XRT_EDGE_TRIGGERED)) entry->armed = 0;
-    signal_calls(entry, events[i].ready, true);
-    signal_selects(self, entry, events[i].ready, XWAIT_OK);
-    update(self, fd);
+    xrt_handle handle = (xrt_handle)(events[i].key / 2);
+    if (events[i].key == key_of(handle, true)) {
+      xrt_socket_watch_report_event(self, handle, events[i].ready);
+    } else {
+      report_event(self, handle, events[i].ready);
+    }
   }
   return count >= 0 || fail_io(errno, "waiting for descriptors");
 }
 
 static void destroy(xrt_reactor* self) {
-  xrt_reactor** link = &reactors;
+  xrt_reactor** link = &xrt_reactors;
   while (*link != self) link = &(*link)->next;
   *link = self->next;
   xrt_poller_destroy(self->poller);
+  xrt_registrations_clear(&self->sockets);
   xrt_free(self->entries);
   xrt_free(self);
 }
@@ -188,21 +186,20 @@ static void* resize_for_poller(void* block, size_t size) {
   return xrt_realloc(block, size, "out of memory for a poller");
 }
 
-// Returns NULL with XERR_MEMORY.
-static xrt_reactor* reactor_of(xcosched* sched) {
+xrt_reactor* xrt_reactor_of(xcosched* sched) {
   static const xrt_reactor_ops ops = {is_busy, poll_descriptors, notify, leave, destroy};
   if (sched->reactor) return sched->reactor;
   xrt_reactor* self = xrt_alloc(sizeof *self, "out of memory for a reactor");
   if (!self) return NULL;
   *self = (xrt_reactor){.sched = sched,
-                        .next = reactors,
+                        .next = xrt_reactors,
                         .poller = xrt_poller_create((xrt_heap){resize_for_poller, xrt_free})};
   if (!self->poller) {
     xrt_free(self);
     return NULL;
   }
   sched->reactor_ops = &ops;
-  return reactors = sched->reactor = self;
+  return xrt_reactors = sched->reactor = self;
 }
 
 // Returns 0 or an errno value.
@@ -220,6 +217,17 @@ static int open_poller_beside(xrt_reactor* self, int listener) {
   int error = open_poller(self);
   xrt_descriptor_close(spare);
   return error;
+}
+
+// What is to be read may be a listener, and then an accept comes next.
+int xrt_reactor_open_for(xrt_reactor* self, xrt_handle handle, xrt_interest interest) {
+  return interest == XRT_READ ? open_poller_beside(self, handle) : open_poller(self);
+}
+
+bool xrt_reactor_has_descriptor(const xrt_reactor* self, xrt_handle handle) {
+  if ((size_t)handle >= self->entry_count) return false;
+  const fd_entry* entry = &self->entries[handle];
+  return entry->armed || entry->calls[XRT_READ] || entry->calls[XRT_WRITE];
 }
 
 // Returns NULL with XERR_MEMORY.
@@ -287,6 +295,13 @@ static bool can_use_timer_instead(int error) {
   return error == ENOTSUP || (is_shortage && !is_simulated(xrt_running_sched));
 }
 
+bool xrt_reactor_retry_later(int error, xdeadline* deadline) {
+  if (!can_use_timer_instead(error)) return fail_io(error, "watching a descriptor");
+  xdeadline retry = xrt_deadline_after(RETRY_MS);
+  if (retry < *deadline) *deadline = retry;
+  return true;
+}
+
 static void describe(const void* subject, xrt_writer* out) {
   const xrt_fd_call* call = subject;
   out->print(out, "%s descriptor %d", call->interest == XRT_READ ? "read from" : "write to",
@@ -328,7 +343,7 @@ xwaitresult xrt_reactor_wait(xrt_fd_call* call, bool on_timer) {
   xrt_limit limit = limit_until(call->deadline);
   xwaitresult result = xrt_stop_reason(waiter->cancel, &limit);
   if (result != XWAIT_OK) return result;
-  xrt_reactor* self = reactor_of(xrt_running_sched);
+  xrt_reactor* self = xrt_reactor_of(xrt_running_sched);
   fd_entry* entry = self ? entry_of(self, call->fd) : NULL;
   if (!entry) return XWAIT_ERROR;
   xrt_fd_call* other = entry->calls[call->interest];
@@ -372,7 +387,7 @@ static void leave_entry(xrt_reactor* self, fd_entry* entry, xrt_interest interes
 }
 
 bool xrt_reactor_watch(int fd, xrt_interest interest, xrt_node* node, xdeadline* deadline) {
-  xrt_reactor* self = reactor_of(xrt_running_sched);
+  xrt_reactor* self = xrt_reactor_of(xrt_running_sched);
   fd_entry* entry = self ? entry_of(self, fd) : NULL;
   if (!entry) return false;
   evict_stale_calls(self, fd);
@@ -380,16 +395,12 @@ bool xrt_reactor_watch(int fd, xrt_interest interest, xrt_node* node, xdeadline*
   node->count = entry->files;
   queue_append(&entry->selects[interest], node);
   self->waits++;
-  // It may be a listener, and then an accept comes next.
-  int error = interest == XRT_READ ? open_poller_beside(self, fd) : open_poller(self);
+  int error = xrt_reactor_open_for(self, fd, interest);
   if (error == 0) error = arm(self, fd);
   if (error == 0) return true;
 
   leave_entry(self, entry, interest, node);
-  if (!can_use_timer_instead(error)) return fail_io(error, "watching a descriptor");
-  xdeadline retry = xrt_deadline_after(SELECT_RETRY_MS);
-  if (retry < *deadline) *deadline = retry;
-  return true;
+  return xrt_reactor_retry_later(error, deadline);
 }
 
 bool xrt_reactor_unwatch(int fd, xrt_interest interest, xrt_node* node) {
@@ -407,14 +418,14 @@ bool xrt_reactor_unwatch(int fd, xrt_interest interest, xrt_node* node) {
 
 void xrt_reactor_report_accept(void) {
   xerror before = xrt_self.coroutine->error;
-  xrt_reactor* self = reactor_of(xrt_running_sched);
+  xrt_reactor* self = xrt_reactor_of(xrt_running_sched);
   if (self && self->accepts < MANY_ACCEPTS) self->accepts++;
   if (self && self->accepts == MANY_ACCEPTS) open_poller(self);
   xrt_self.coroutine->error = before;
 }
 
 void xrt_reactors_close(int fd) {
-  for (xrt_reactor* self = reactors; self; self = self->next) {
+  for (xrt_reactor* self = xrt_reactors; self; self = self->next) {
     if ((size_t)fd >= self->entry_count) continue;
     fd_entry* entry = &self->entries[fd];
     entry->closes++;
@@ -428,7 +439,7 @@ void xrt_reactors_close(int fd) {
 }
 
 int xrt_reactor_share(xcosched* sched) {
-  xrt_reactor* self = reactor_of(sched);
+  xrt_reactor* self = xrt_reactor_of(sched);
   if (!self) return -1;
   int fd;
   int error = open_poller(self);

@@ -185,6 +185,8 @@ struct xcosched {
   xrt_fiber* returned;          // The fiber that last switched to the loop.
   xdeadline clock_read_at;      // When the clock was last read.
   xdeadline polled_at;
+  uint32_t
+      turns_owed;  // About so many of the coroutines that the last poll readied are yet to run.
   xrt_reactor* reactor;
   const xrt_reactor_ops* reactor_ops;
   xrt_simulation simulation;
@@ -389,6 +391,16 @@ XRT_INLINE void suspend(xcoro* self) {
   xcosched* sched = self->sched;
   xcoro* next = successor(sched);
   if (likely(next != self)) switch_to(sched, &self->fiber, next, false);
+}
+
+// Before a suspension, where turns are spent in the kernel. That leaves little in the caches, and
+// the next coroutine would miss its frames one at a time as it returned through them.
+XRT_INLINE void prefetch_next_turns(const xcosched* sched) {
+  enum { FRAMES_OF_A_WAIT = 12 * XRT_CACHE_LINE };
+  const xcoro* next = sched->ready.first;
+  if (!next) return;
+  if (next->stack) prefetch_range(next->fiber.context, FRAMES_OF_A_WAIT);
+  if (next->next) prefetch_range(next->next, sizeof *next);
 }
 
 XRT_INLINE void go_to_back_of_queue(xcoro* self) {

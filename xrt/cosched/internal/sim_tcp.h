@@ -12,6 +12,11 @@
 // Before a write to `fd`.
 void xrt_sim_tcp_send_at_once(int fd);
 
+// After anything else that the peer will notice, by any thread or coroutine.
+XRT_INLINE void sim_tcp_report_send(void) {
+  if (xrt_running_sched) xrt_running_sched->simulation.tcp.has_sent = true;
+}
+
 // After an accept, which makes room in a backlog.
 void xrt_sim_tcp_report_accept(void);
 

@@ -8,8 +8,8 @@
 #ifndef XRT_PLATFORM_INTERNAL_BACK_END_H_
 #define XRT_PLATFORM_INTERNAL_BACK_END_H_
 
-// The clock, starting threads, signals, descriptors, sockets, and what the back ends for pages
-// share.
+// The clock, starting threads, signals, descriptors, sockets, their addresses, names, and what the
+// back ends for pages share.
 #if !defined(_WIN32)
 #define XRT_USE_POSIX 1
 #endif
@@ -56,6 +56,12 @@
 #define XRT_USE_POLLER_EPOLL 1
 #elif defined(XRT_USE_POSIX)
 #define XRT_USE_POLLER_PORTABLE 1
+#endif
+
+#if defined(XRT_ON_LINUX)
+#define XRT_USE_INTERRUPTER_EVENTFD 1
+#elif defined(XRT_USE_POSIX)
+#define XRT_USE_INTERRUPTER_PORTABLE 1
 #endif
 
 #if defined(XRT_ON_LINUX) && defined(__x86_64__) && defined(__LP64__)

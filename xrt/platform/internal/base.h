@@ -71,6 +71,13 @@ XRT_INLINE void prefetch_for_write(const void* address) {
 #endif
 }
 
+// The same for each line of a range, which need not be mapped.
+XRT_INLINE void prefetch_range(const void* start, size_t size) {
+  for (size_t offset = 0; offset < size; offset += XRT_CACHE_LINE) {
+    __builtin_prefetch((const void*)((uintptr_t)start + offset));
+  }
+}
+
 // Tells the core that this is a spin loop.
 XRT_INLINE void cpu_relax(void) {
 #if defined(__x86_64__) || defined(__i386__)

@@ -1,4 +1,4 @@
-// What descriptor.h, socket.h and poller.h share.
+// What the headers for descriptors, sockets and the poller share.
 
 #ifndef XRT_PLATFORM_INTERNAL_IO_H_
 #define XRT_PLATFORM_INTERNAL_IO_H_
@@ -13,6 +13,14 @@ typedef int xrt_handle;
 #endif
 
 typedef enum { XRT_READ, XRT_WRITE } xrt_interest;
+
+enum { XRT_SOCKADDR_WORDS = 16 };
+
+// A sockaddr of any family. address.h makes and reads them.
+typedef struct {
+  uint64_t storage[XRT_SOCKADDR_WORDS];
+  uint32_t size;
+} xrt_address;
 
 // How one attempt at an operation has ended. No attempt blocks.
 typedef enum {

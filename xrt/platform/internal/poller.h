@@ -18,6 +18,9 @@ enum {
   XRT_READABLE = 1 << XRT_READ,
   XRT_WRITABLE = 1 << XRT_WRITE,
   XRT_EDGE_TRIGGERED = 4,  // See xrt_poller_arm().
+  // With edges only: a socket's input has an end, or a mark for urgent data. A read stops short at
+  // either, and no further edge follows for what it has left.
+  XRT_INPUT_BOUNDARY = 8,
 };
 
 typedef struct xrt_poller xrt_poller;

@@ -1,6 +1,6 @@
-// Registrations are one-shot and level-triggered, unless edges are asked for. That costs a system
-// call for each wait, and in return the kernel holds nothing that could reach a later descriptor
-// with the same number.
+// Registrations are one-shot and level-triggered, unless edges are asked for. One-shot costs a
+// system call for each wait, and in return the kernel holds nothing that could reach a later
+// descriptor with the same number.
 
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -83,6 +83,7 @@ int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, ui
   event.events = interests & XRT_EDGE_TRIGGERED ? EPOLLET : EPOLLONESHOT;
   if (interests & XRT_READABLE) event.events |= EPOLLIN;
   if (interests & XRT_WRITABLE) event.events |= EPOLLOUT;
+  if (interests & XRT_INPUT_BOUNDARY) event.events |= EPOLLRDHUP | EPOLLPRI;
   bool armed = epoll_ctl(poller->epoll, EPOLL_CTL_MOD, handle, &event) == 0 ||
                (errno == ENOENT && epoll_ctl(poller->epoll, EPOLL_CTL_ADD, handle, &event) == 0);
   return armed ? 0 : errno;
@@ -101,8 +102,9 @@ bool xrt_poller_disarm(xrt_poller* poller, xrt_handle handle) {
 }
 
 static unsigned readiness_of(uint32_t events) {
-  if (events & (EPOLLERR | EPOLLHUP)) return XRT_READABLE | XRT_WRITABLE;
-  return (events & EPOLLIN ? XRT_READABLE : 0) | (events & EPOLLOUT ? XRT_WRITABLE : 0);
+  if (events & (EPOLLERR | EPOLLHUP)) events |= EPOLLIN | EPOLLOUT;
+  return (events & EPOLLIN ? XRT_READABLE : 0) | (events & EPOLLOUT ? XRT_WRITABLE : 0) |
+         (events & (EPOLLRDHUP | EPOLLPRI) ? XRT_INPUT_BOUNDARY : 0);
 }
 
 int xrt_poller_wait(xrt_poller* poller, xrt_poll_event events[XRT_MAX_POLL_EVENTS],

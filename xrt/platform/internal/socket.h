@@ -20,8 +20,8 @@ xrt_attempt xrt_socket_read(xrt_handle socket, void* buffer, size_t size, size_t
 xrt_attempt xrt_socket_write(xrt_handle socket, const void* buffer, size_t size, size_t* done);
 
 // On success `*connection` is non-blocking and does not survive exec. A connection that has failed
-// while it waited to be accepted is skipped.
-xrt_attempt xrt_socket_accept(xrt_handle listener, xrt_handle* connection);
+// while it waited to be accepted is skipped. `peer` may be NULL.
+xrt_attempt xrt_socket_accept(xrt_handle listener, xrt_handle* connection, xrt_address* peer);
 
 // Begins to connect to a sockaddr. After XRT_ADVANCED, repeat xrt_socket_finish_connect() with the
 // same address. That fails with ECONNABORTED if another call has taken the socket's error.

@@ -20,12 +20,6 @@ bool xrt_socket_make_nonblocking(xrt_handle socket) {
   return flags >= 0 && ((flags & O_NONBLOCK) || fcntl(socket, F_SETFL, flags | O_NONBLOCK) == 0);
 }
 
-// Returns -1 on failure.
-static int socket_option(xrt_handle socket, int name) {
-  int value;
-  return getsockopt(socket, SOL_SOCKET, name, &value, &(socklen_t){sizeof value}) == 0 ? value : -1;
-}
-
 bool xrt_socket_input_is_shut(xrt_handle socket) {
   struct pollfd query = {.fd = socket, .events = POLLRDHUP};
   return poll(&query, 1, 0) == 1 && (query.revents & POLLRDHUP);
@@ -73,8 +67,9 @@ static bool is_connection_error(xrt_handle listener, int error) {
   }
 }
 
-xrt_attempt xrt_socket_accept(xrt_handle listener, xrt_handle* connection) {
-  *connection = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+xrt_attempt xrt_socket_accept(xrt_handle listener, xrt_handle* connection, xrt_address* peer) {
+  *connection = accept4(listener, peer ? sockaddr_in_place(peer) : NULL,
+                        peer ? room_for_sockaddr(peer) : NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
   if (*connection >= 0) return XRT_SUCCEEDED;
   int error = errno;
   if (is_connection_error(listener, error)) return XRT_SKIPPED;

@@ -113,12 +113,12 @@ TEST(Socket, ConnectsAndAccepts) {
   Server server;
   ASSERT_TRUE(xrt_socket_make_nonblocking(server));
   xrt_handle accepted;
-  EXPECT_EQ(xrt_socket_accept(server, &accepted), XRT_WOULD_BLOCK);
+  EXPECT_EQ(xrt_socket_accept(server, &accepted, nullptr), XRT_WOULD_BLOCK);
   Descriptor client(socket(AF_INET, SOCK_STREAM, 0));
   EXPECT_FALSE(xrt_socket_has_peer(client));
   ASSERT_EQ(Connect(client, server.address), XRT_SUCCEEDED);
   EXPECT_TRUE(xrt_socket_has_peer(client));
-  ASSERT_EQ(Persist([&] { return xrt_socket_accept(server, &accepted); }), XRT_SUCCEEDED);
+  ASSERT_EQ(Persist([&] { return xrt_socket_accept(server, &accepted, nullptr); }), XRT_SUCCEEDED);
   Descriptor connection(accepted);
   EXPECT_TRUE(fcntl(connection, F_GETFL) & O_NONBLOCK);
   EXPECT_TRUE(fcntl(connection, F_GETFD) & FD_CLOEXEC);

@@ -18,6 +18,10 @@ int xrt_thread_start_without_signals(void* (*body)(void* data));
 
 void xrt_thread_join(xrt_thread_handle handle);
 
+// Keeps a pthread_cancel() from acting on the calling thread, until the result is passed on.
+int xrt_thread_defer_cancellation(void);
+void xrt_thread_restore_cancellation(int state);
+
 // Has the child of every later fork call `reset`, as its only thread. Returns 0, or an errno value.
 int xrt_call_after_fork(void (*reset)(void));
 

@@ -10,8 +10,40 @@
 #include <pthread.h>
 #include <signal.h>
 
+#ifdef XRT_ON_LINUX
+
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "xrt/platform/internal/atomics.h"
+
+// Linux doubles a process's table of descriptors as it fills. Once threads share the table, each
+// doubling holds up the accept that needs it for 10 to 20 ms, and so all the tasks of its thread.
+// Until then it takes microseconds, and 8 bytes of the kernel's memory for each descriptor.
+static void enlarge_descriptor_table(void) {
+  enum { ROOM = 16384 };
+  struct rlimit limit;
+  if (!is_only_thread() || getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  int low = eventfd(0, EFD_CLOEXEC);
+  if (low < 0) return;
+  int high = fcntl(low, F_DUPFD_CLOEXEC, (int)(limit.rlim_cur < ROOM ? limit.rlim_cur : ROOM) - 1);
+  int cancellation = xrt_thread_defer_cancellation();
+  if (high >= 0) close(high);
+  close(low);
+  xrt_thread_restore_cancellation(cancellation);
+}
+
+#else
+
+static void enlarge_descriptor_table(void) {}
+
+#endif
+
 int xrt_thread_start(void* (*body)(void* data), void* data, xrt_thread_handle* handle) {
   int saved = errno;
+  enlarge_descriptor_table();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   if (!handle) pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
@@ -52,6 +84,14 @@ int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(
                       void* object);
 extern void* __dso_handle __attribute__((weak, visibility("hidden")));  // From the start files.
 // NOLINTEND(bugprone-reserved-identifier)
+
+int xrt_thread_defer_cancellation(void) {
+  int state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  return state;
+}
+
+void xrt_thread_restore_cancellation(int state) { pthread_setcancelstate(state, &state); }
 
 int xrt_call_after_fork(void (*reset)(void)) {
   return __register_atfork(NULL, NULL, reset, &__dso_handle ? __dso_handle : NULL);

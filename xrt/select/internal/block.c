@@ -107,7 +107,7 @@ static void register_on_sources(blocked_select* self) {
   size_t count = 0;
   for (size_t i = 0; i < self->set.count; i++) {
     const xchannelcase* option = &self->set.cases[i];
-    if (case_is_source(option) && case_source(option)->enqueue) {
+    if (case_is_source(option) && case_source(option)->enqueue && !case_is_polled(option)) {
       sources[count++] = (entry){.option = option};
     }
   }
@@ -119,6 +119,29 @@ static void register_on_sources(blocked_select* self) {
   }
 }
 
+static entry* polled_entry(const blocked_select* self, size_t number) {
+  return &self->entries[self->set.count - 1 - number];
+}
+
+// A polled source has a node for each case, which it has been given to watch with.
+static void register_on_polled(blocked_select* self) {
+  for (size_t i = 0; i < self->polled_entries; i++) {
+    entry* each = polled_entry(self, i);
+    const xrt_source* source = case_source(each->option);
+    if (source->enqueue) source->enqueue(case_operands(each->option), &each->node);
+  }
+}
+
+static void unregister_from_polled(blocked_select* self) {
+  for (size_t i = 0; i < self->polled_entries; i++) {
+    entry* each = polled_entry(self, i);
+    const xrt_source* source = case_source(each->option);
+    if (source->dequeue && each != self->winner) {
+      source->dequeue(case_operands(each->option), &each->node);
+    }
+  }
+}
+
 static void unlock(void* wait) { xrt_lock_set_release(&((blocked_select*)wait)->locks); }
 
 static void register_and_unlock(void* wait, xrt_waiter* waiter) {
@@ -126,7 +149,9 @@ static void register_and_unlock(void* wait, xrt_waiter* waiter) {
   (void)waiter;
   register_on_channels(self);
   unlock(self);
-  if (self->channel_entries < self->set.count) register_on_sources(self);
+  if (self->channel_entries == self->set.count) return;
+  register_on_sources(self);
+  register_on_polled(self);
 }
 
 // The winner's channel may be gone by now: whoever claimed us there took out all our nodes.
@@ -152,6 +177,7 @@ static void unregister(void* wait, xwaitresult outcome) {
     transfer_closed(&transfer);
   }
   if (winner != NO_WINNER) self->winner = &entries[winner];
+  unregister_from_polled(self);
 }
 
 static void describe(const void* subject, xrt_writer* out) {
@@ -190,10 +216,6 @@ static xrt_choice choose_or_wait(blocked_select* self, xrt_limit limit) {
 
 // ---- Polled sources.
 
-static entry* polled_entry(const blocked_select* self, size_t number) {
-  return &self->entries[self->set.count - 1 - number];
-}
-
 static bool watch_polled(blocked_select* self, xdeadline* deadline) {
   for (size_t i = 0; i < self->set.count; i++) {
     const xchannelcase* option = &self->set.cases[i];
@@ -226,7 +248,12 @@ static xrt_choice unwatch_polled(blocked_select* self, xrt_choice choice) {
 static xrt_choice watch_and_wait(blocked_select* self, xrt_limit limit) {
   xrt_choice choice = {XWAIT_ERROR, 0};
   if (watch_polled(self, &limit.value)) choice = choose_or_wait(self, limit);
-  return unwatch_polled(self, choice);
+  choice = unwatch_polled(self, choice);
+  const xchannelcase* won = self->winner ? self->winner->option : NULL;
+  if (won && case_is_polled(won) && case_source(won)->enqueue) {
+    choice.outcome = as_wait_result(case_source(won)->polling->poll(case_operands(won)));
+  }
+  return choice;
 }
 
 // ---- The entries' memory.

@@ -9,9 +9,11 @@ static bool has_polled_case(xrt_cases set) {
 
 bool xrt_check_polling(xrt_cases set, xrt_limit limit, const xrt_waiter* waiter) {
   if (waiter->coroutine || !has_polled_case(set)) return true;
-  if (!xrt_self.coroutine) return fail(XERR_STATE, "a descriptor's case needs a coroutine");
+  if (!xrt_self.coroutine)
+    return fail(XERR_STATE, "a descriptor's or a socket's case needs a coroutine");
   return limit_passed(&limit) ||
-         fail(XERR_STATE, "a select with a descriptor's case must not block its thread");
+         fail(XERR_STATE,
+              "a select with a descriptor's or a socket's case must not block its thread");
 }
 
 xdeadline xrt_earliest_deadline(xrt_cases set, xdeadline deadline) {

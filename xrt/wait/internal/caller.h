@@ -94,6 +94,10 @@ XRT_INLINE xrt_cancel_flag* caller_second_flag(xrt_caller caller) {
   return caller_uses_embedded_waiter(caller) ? caller_cancel(caller) : NULL;
 }
 
+XRT_INLINE bool caller_is_cancelled(xrt_caller caller) {
+  return cancel_flag_is_set(caller_flag(caller)) || cancel_flag_is_set(caller_second_flag(caller));
+}
+
 // As xrt_stop_reason(), for both.
 XRT_INLINE xwaitresult caller_stop_reason(xrt_caller caller, xrt_limit* limit) {
   xwaitresult reason = xrt_stop_reason(caller_flag(caller), limit);

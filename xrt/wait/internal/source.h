@@ -20,6 +20,9 @@ typedef struct {
 // A *polled* source, such as a descriptor, is known to be ready only by a system call, which must
 // not be made under a lock. Its cases take nothing, and need a coroutine that may suspend: the
 // scheduler watches it meanwhile. No lock is held during these calls.
+//
+// One that other threads can close, such as a socket, also has `enqueue` and `dequeue`, which get
+// the same node. Its claims are only hints, after which the select polls it.
 typedef struct {
   xrt_try_result (*poll)(xrt_operands operands);
   // Before the select's waiter is armed. Once the coroutine has parked, the source is to claim the
@@ -35,7 +38,7 @@ typedef struct {
   bool (*check)(xrt_operands operands);
   // As an xrt_describe does.
   void (*describe)(xrt_operands operands, xrt_writer* out);
-  // For a polled source, which leaves all that follows NULL.
+  // For a polled source, which leaves the next three NULL.
   const xrt_polling* polling;
 
   // These three may be called with channels locked. They may take a lock of the source's own, but

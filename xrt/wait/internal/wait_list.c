@@ -62,6 +62,7 @@ xwaitresult xrt_wait_list_wait(xrt_wait_list* list, const xrt_wait_request* requ
   }
   xrt_waiter storage;
   xrt_waiter* waiter = caller_waiter(caller, &storage);
+  if (request->thread_parker) storage.parker = request->thread_parker;
   storage.backoff.ahead =
       request->goes_first ? 0 : (uint16_t)min_size(list->registered, UINT16_MAX);
   waiter->describe = request->describe;

@@ -21,7 +21,7 @@ typedef struct {
   uint32_t registered;
 } xrt_wait_list;
 
-// What one wait asks for. Most leave the last two as zeroes.
+// What one wait asks for. Most leave all but the first two as zeroes.
 typedef struct {
   xrt_describe describe;  // For dumps. It may be NULL only for a thread.
   const void* subject;    // For that.
@@ -29,6 +29,7 @@ typedef struct {
   bool goes_first;        // It joins the front of the queue, having waited there before.
   // Called with `data` and no lock held, once the wait is registered; so not if it ends before.
   void (*on_registered)(void* data);
+  const xrt_parker* thread_parker;  // For a thread that sleeps on more than its waiter.
 } xrt_wait_request;
 
 // With the lock held, which it releases: waits to be claimed, and returns the outcome that the

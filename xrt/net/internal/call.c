@@ -1,0 +1,69 @@
+#include "xrt/net/internal/call.h"
+
+#include "xrt/cosched/internal/sched.h"
+#include "xrt/net/internal/readiness.h"
+
+enum {
+  // A system call takes far longer than a call on a channel, so it counts as several of those.
+  CALLS_PER_SYSTEM_CALL = 8,
+  // Some sockets poll ready and never are, such as one with something in its error queue.
+  MOST_FALSE_ALARMS = 16,
+};
+
+static void describe(const void* subject, xrt_writer* out) {
+  const xrt_net_call* call = subject;
+  out->print(out, "%s ", call->operation->verb);
+  xrt_net_describe(call->socket, out);
+}
+
+static xrt_socket_side* side_of(const xrt_net_call* call) {
+  return &call->socket->sides[call->operation->interest];
+}
+
+bool xrt_net_wait_to_attempt(xrt_net_call* call) {
+  xrt_readiness awaited = {.sockets = &call->socket,
+                           .count = 1,
+                           .interest = call->operation->interest,
+                           .list = &side_of(call)->ready,
+                           .describe = describe,
+                           .subject = call};
+  call->has_waited = true;
+  if (unlikely(call->false_alarms == MOST_FALSE_ALARMS)) {
+    call->false_alarms = 0;
+    xrt_readiness_pause(&awaited, call->limit, call->caller);
+    return true;
+  }
+  xwaitresult result = xrt_readiness_wait(&awaited, call->limit, call->caller);
+  call->false_alarms += result == XWAIT_OK;
+  return result != XWAIT_ERROR;
+}
+
+xwaitresult xrt_net_wait_for_turn(xrt_net_call* call) {
+  xrt_wait_list* turn = &side_of(call)->turn;
+  if (socket_is_closed(&call->socket->shared)) {
+    lock_release(&turn->lock);
+    return XWAIT_CLOSED;
+  }
+  call->has_waited = true;
+  xrt_wait_request request = {.describe = describe, .subject = call};
+  return xrt_wait_list_wait(turn, &request, call->limit, call->caller);
+}
+
+// It goes straight to the oldest call that still waits, so no newcomer gets ahead of that one.
+void xrt_net_hand_turn_on(xrt_socket_side* side) {
+  xrt_wakes wakes = {0};
+  side->is_turn_taken = xrt_wait_list_claim(&side->turn, XWAIT_OK, &wakes);
+  xrt_wait_list_unlock_and_wake(&side->turn, wakes);
+}
+
+void xrt_net_yield_if_due(xrt_limit limit) {
+  if (!may_suspend() || limit_is_try(limit)) return;
+  if (likely(xrt_self.calls_until_yield > CALLS_PER_SYSTEM_CALL)) {
+    xrt_self.calls_until_yield -= CALLS_PER_SYSTEM_CALL;
+  } else if (!limit_passed(&limit)) {
+    int saved = errno;
+    xrt_self.calls_until_yield = XRT_CALLS_PER_YIELD;
+    go_to_back_of_queue(running());
+    errno = saved;
+  }
+}

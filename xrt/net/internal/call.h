@@ -1,0 +1,137 @@
+// The one loop of every call on a socket: attempt the operation, and wait if it would block.
+//
+// It is inline, with its slow parts in call.c. A system call spoils the processor's prediction of
+// returns, so each function that it returns through costs as much as an atomic update.
+
+#ifndef XRT_NET_INTERNAL_CALL_H_
+#define XRT_NET_INTERNAL_CALL_H_
+
+#include "xrt/cancel/internal/token.h"
+#include "xrt/cosched/internal/socket_watch.h"
+#include "xrt/net/internal/socket.h"
+#include "xrt/platform/internal/thread_start.h"
+
+// Called with the socket pinned. After XRT_FAILED, errno says why.
+typedef xrt_attempt (*xrt_net_attempt)(xsocket* socket, void* operands);
+
+// What else differs from one kind of call to another.
+typedef struct {
+  xrt_interest interest;
+  bool takes_turn;
+  bool drains;       // It is a connection's read, and tells the scheduler when nothing is left.
+  const char* step;  // For an error, as in "read".
+  const char* verb;  // For a dump, as in "read from".
+} xrt_net_operation;
+
+typedef struct {
+  xsocket* socket;
+  const xrt_net_operation* operation;
+  xrt_limit limit;
+  xrt_caller caller;
+  bool is_late;  // The deadline has been seen to pass, so the next attempt that fails is the last.
+  bool has_waited;
+  uint8_t false_alarms;
+} xrt_net_call;
+
+// Waits until another attempt is worth making. Returns false with the last error set.
+bool xrt_net_wait_to_attempt(xrt_net_call* call);
+
+// With the turn's lock held, which both release. The first gives XWAIT_CLOSED if the socket is.
+xwaitresult xrt_net_wait_for_turn(xrt_net_call* call);
+void xrt_net_hand_turn_on(xrt_socket_side* side);
+
+// After a call or a step that did not have to wait. Leaves errno as it is.
+void xrt_net_yield_if_due(xrt_limit limit);
+
+XRT_INLINE xwaitresult end_as_closed(void) {
+  fail_closed();
+  return XWAIT_ERROR;
+}
+
+XRT_INLINE xwaitresult take_turn(xrt_net_call* call, xrt_socket_side* side) {
+  lock_acquire(&side->turn.lock);
+  if (unlikely(side->is_turn_taken)) return xrt_net_wait_for_turn(call);
+  side->is_turn_taken = true;
+  lock_release(&side->turn.lock);
+  return XWAIT_OK;
+}
+
+// Leaves errno as it is.
+XRT_INLINE void pass_turn(xrt_socket_side* side) {
+  lock_acquire(&side->turn.lock);
+  if (unlikely(!queue_is_empty(&side->turn.queue))) {
+    xrt_net_hand_turn_on(side);
+  } else {
+    side->is_turn_taken = false;
+    lock_release(&side->turn.lock);
+  }
+}
+
+// A timeout stands only once an attempt has failed after the deadline. So whatever was ready before
+// that is taken, whether or not the poller had got to it.
+XRT_INLINE xwaitresult attempt_until_over(xrt_net_call* call, const xrt_net_operation* operation,
+                                          xrt_net_attempt attempt, void* operands) {
+  xsocket* socket = call->socket;
+  bool would_block = operation->drains && !call->is_late && caller_is_coroutine(call->caller) &&
+                     xrt_socket_watch_is_drained(&socket->shared);
+  for (;;) {
+    if (would_block && !xrt_net_wait_to_attempt(call)) return XWAIT_ERROR;
+    if (unlikely(caller_is_cancelled(call->caller))) return XWAIT_CANCELLED;
+    if (unlikely(!socket_pin(&socket->shared))) return end_as_closed();
+    xrt_attempt outcome = attempt(socket, operands);
+    socket_unpin(&socket->shared);
+    if (likely(outcome == XRT_SUCCEEDED)) return XWAIT_OK;
+    if (outcome == XRT_REACHED_END) return XWAIT_CLOSED;
+    if (outcome == XRT_FAILED) {
+      fail_io(errno, operation->step);
+      return XWAIT_ERROR;
+    }
+    if (outcome == XRT_WOULD_BLOCK) {
+      if (call->is_late) return XWAIT_TIMEOUT;
+      call->is_late = limit_passed(&call->limit);
+      would_block = !call->is_late;
+    } else {
+      would_block = false;
+      call->false_alarms = 0;
+      xrt_net_yield_if_due(call->limit);
+    }
+  }
+}
+
+XRT_INLINE xwaitresult perform_in_turn(xrt_net_call* call, const xrt_net_operation* operation,
+                                       xrt_net_attempt attempt, void* operands) {
+  if (unlikely(caller_is_cancelled(call->caller))) return XWAIT_CANCELLED;
+  xrt_socket_side* side = &call->socket->sides[operation->interest];
+  xwaitresult turn = operation->takes_turn ? take_turn(call, side) : XWAIT_OK;
+  if (unlikely(turn != XWAIT_OK)) {
+    if (turn == XWAIT_CLOSED) return end_as_closed();
+    if (turn == XWAIT_CANCELLED || operation->interest == XRT_WRITE) return turn;
+    // It is out of time, but data may be there that the calls in front have been too slow to take.
+    // A read is one system call, so unlike a write it can do no harm out of turn.
+    call->is_late = true;
+  }
+  xwaitresult result = attempt_until_over(call, operation, attempt, operands);
+  if (operation->takes_turn && turn == XWAIT_OK) pass_turn(side);
+  return result;
+}
+
+XRT_INLINE xwaitresult net_perform(xsocket* socket, const xrt_net_operation* operation,
+                                   xrt_net_attempt attempt, void* operands, xdeadline deadline,
+                                   xcancel* token) {
+  xrt_limit limit = limit_until(deadline);
+  xrt_net_call call = {.socket = socket,
+                       .operation = operation,
+                       .limit = limit,
+                       .caller = any_caller_with(token),
+                       .is_late = limit_is_try(limit)};
+  // A thread that ended inside a system call would keep its pin and its turn for good.
+  bool is_thread = !caller_is_coroutine(call.caller);
+  int cancellation = is_thread ? xrt_thread_defer_cancellation() : 0;
+  xwaitresult result = perform_in_turn(&call, operation, attempt, operands);
+  if (is_thread) xrt_thread_restore_cancellation(cancellation);
+  // Not first, or calls would get their turns in another order than they were made in.
+  if (!call.has_waited) xrt_net_yield_if_due(limit);
+  return result;
+}
+
+#endif  // XRT_NET_INTERNAL_CALL_H_
