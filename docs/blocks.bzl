@@ -6,13 +6,15 @@ load("@rules_cc//cc:defs.bzl", "cc_test")
 _EXTRACT = """awk '/^```$$/ {{ inside = 0 }} inside && seen == {wanted}; /^```c$$/ {{ inside = 1; seen++ }}
 END {{ if (seen != {count}) {{ print FILENAME, "has", seen, "C blocks" >"/dev/stderr"; exit 1 }} }}' $< >$@"""
 
-def page_tests(name, page, count):
+def page_tests(name, page, count, deps = [], **kwargs):
     """Makes a test of each of the `count` C blocks in `page`.
 
     Args:
       name: what the tests' names begin with.
       page: the Markdown file.
       count: how many C blocks it has.
+      deps: what they need besides xrt.
+      **kwargs: for each test.
     """
     for number in range(1, count + 1):
         program = "{}_{}".format(name, number)
@@ -28,5 +30,6 @@ def page_tests(name, page, count):
             srcs = [program + ".c"],
             copts = ["-UNDEBUG"],
             features = ["-layering_check"],
-            deps = ["//xrt"],
+            deps = ["//xrt"] + deps,
+            **kwargs
         )
