@@ -41,6 +41,21 @@ TEST(Chat, AClientThatDoesNotReadIsDroppedAndStallsNobody) {
   ExpectCleanStop(server);
 }
 
+TEST(Chat, ACrowdThatSpeaksAtOnceDropsNobodyAndSplitsNoLine) {
+  ChatServer server;
+  std::vector<int> clients(100);
+  for (int& client : clients) client = server.Join();
+  std::string line = "a line of some length\n", all;
+  for (int client : clients) ASSERT_TRUE(Say(client, line + line.substr(0, 5)));
+  for (int client : clients) ASSERT_TRUE(Say(client, line.substr(5)));
+  for (size_t i = 0; i < 2 * clients.size(); i++) all += line;
+  for (int client : clients) {
+    EXPECT_EQ(Hear(client, all.size()), all);
+    close(client);
+  }
+  ExpectCleanStop(server);
+}
+
 TEST(Chat, AnIdleClientIsToldAndDropped) {
   ChatServer server("0 20");
   int client = server.Join();

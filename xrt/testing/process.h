@@ -53,7 +53,9 @@ class Process {
   }
 
   std::string ReadLine() const { return ReadThrough(out_, '\n'); }
-  void Interrupt() const { kill(id_, SIGINT); }
+  std::string ReadErrorLine() const { return ReadThrough(err_, '\n'); }
+  void Signal(int signal) const { kill(id_, signal); }
+  void Interrupt() const { Signal(SIGINT); }
 
   Result Finish() const {
     Result result = {};
