@@ -8,6 +8,7 @@ import argparse
 import math
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from programs import HERE, ROOT, build, run
 
 PEERS = ("Go", "crossbeam")
 TASK_PEERS = ("Go", "tokio")
-PARTS = ("random", "named", "tasks", "chart", "million")
+PARTS = ("random", "named", "tasks", "sockets", "chart", "million")
 
 # Drawn in turn. A flow between threads is the commonest use, so it comes twice.
 RANDOM_KINDS = (
@@ -55,6 +56,8 @@ class Workload:
             name = f"{self.kind} ×{self.senders}"
         elif self.kind == "pool-pairs":
             name = f"{self.kind} ×{self.senders}, capacity {self.capacity}"
+        elif self.kind == "pool-echo":
+            name = f"{self.kind} ×{self.senders}, {self.capacity:,} bytes"
         return name + (", one core" if self.cores == 1 else "")
 
     def measure(self, program: Path) -> list[float]:
@@ -128,7 +131,8 @@ def print_rows(rows: Iterable[Row], peers: tuple[str, str] = PEERS) -> list[Row]
             f"{row.median(name):.0f}" if name in row.samples else "" for name in ("xrt", *peers)
         ]
         aside = f" ({row.speedup('one thread'):.1f}x)" if "one thread" in row.samples else ""
-        print(f"| {row.workload} | {' | '.join(cells)} | {row.speedup():.1f}x{aside} |", flush=True)
+        speedup = f"{row.speedup():.{2 if row.workload.kind == 'pool-echo' else 1}f}x"
+        print(f"| {row.workload} | {' | '.join(cells)} | {speedup}{aside} |", flush=True)
         printed.append(row)
     print()
     return printed
@@ -165,13 +169,13 @@ def compare_named(comparison: Comparison) -> None:
     print(f"Shared over static: {mean:.2f} on average, {max(costs):.2f} at worst\n")
 
 
-def compare_tasks(comparison: Comparison) -> None:
+def compare_tasks(comparison: Comparison, table: str) -> None:
     def row(line: str) -> Row:
         kind, *words = line.split()
         programs = {"xrt": "tasks"} | {peer: peer for peer in words[5:]}
         return comparison.run(Workload(kind, *map(int, words[:5])), programs)
 
-    print_rows(map(row, (HERE / "tasks.txt").read_text().splitlines()[1:]), TASK_PEERS)
+    print_rows(map(row, (HERE / table).read_text().splitlines()[1:]), TASK_PEERS)
 
 
 def draw_chart(comparison: Comparison, path: Path) -> None:
@@ -227,7 +231,11 @@ def main() -> None:
     if "named" in parts:
         compare_named(comparison)
     if "tasks" in parts:
-        compare_tasks(comparison)
+        compare_tasks(comparison, "tasks.txt")
+    if "sockets" in parts:
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        compare_tasks(comparison, "sockets.txt")
     if "chart" in parts:
         draw_chart(comparison, args.chart)
     if "million" in parts:

@@ -198,14 +198,68 @@ static bool deadline(void) {
   return sum_of_tasks(tasks, count_live_deadlines, xrtCancelCreate()) == count - count % tasks;
 }
 
+// ---- Sockets. CAPACITY is the size of a message.
+
+static void* echo_all(void* client) {
+  enum { ROOM = 1 << 16 };
+  char* buffer = malloc(ROOM);
+  size_t size;
+  while (xrtNetRead(client, buffer, ROOM, &size, xrtDeadlineAfter(MINUTE_MS), NULL) == XWAIT_OK &&
+         xrtNetWrite(client, buffer, size, &size, XRT_DEADLINE_NEVER, NULL) == XWAIT_OK) {
+  }
+  free(buffer);
+  xrtNetDestroy(client);
+  return NULL;
+}
+
+static void* accept_clients(void* listener) {
+  for (size_t i = 0; i < tasks; i++) {
+    xsocket* client;
+    if (xrtNetAccept(listener, &client, XRT_DEADLINE_NEVER, NULL) != XWAIT_OK ||
+        !xrtPoolGo(xrtPoolCurrent(), echo_all, client, NULL)) {
+      abort();
+    }
+  }
+  return NULL;
+}
+
+static size_t count_true_echoes(void* listener, size_t index) {
+  xsocket* server;
+  unsigned char* message = calloc(capacity, 1);
+  if (xrtNetDial(xrtNetLocalAddress(listener), &server, XRT_DEADLINE_NEVER, NULL) != XWAIT_OK)
+    abort();
+  size_t good = 0, done;
+  for (size_t i = index; i < index + count / tasks; i++) {
+    message[capacity - 1] = (unsigned char)i;
+    if (xrtNetWrite(server, message, capacity, &done, XRT_DEADLINE_NEVER, NULL) != XWAIT_OK)
+      abort();
+    message[capacity - 1]++;
+    for (size_t got = 0; got < capacity; got += done) {
+      if (xrtNetRead(server, message + got, capacity - got, &done, XRT_DEADLINE_NEVER, NULL) !=
+          XWAIT_OK)
+        abort();
+    }
+    good += message[capacity - 1] == (unsigned char)i;
+  }
+  free(message);
+  xrtNetDestroy(server);
+  return good;
+}
+
+static bool echo(void) {
+  xsocket* listener = xrtNetListen("127.0.0.1:0");
+  return listener && capacity && xrtPoolGo(xrtPoolCurrent(), accept_clients, listener, NULL) &&
+         sum_of_tasks(tasks, count_true_echoes, listener) == count - count % tasks;
+}
+
 // ---- The program.
 
 static const struct {
   const char* name;
   bool (*run)(void);
-} workloads[] = {{"pool-tree", tree},   {"pool-uneven", uneven},    {"pool-slices", slices},
-                 {"pool-flow", flow},   {"pool-pairs", pairs},      {"pool-topic", topic},
-                 {"pool-mutex", mutex}, {"pool-deadline", deadline}};
+} workloads[] = {{"pool-tree", tree},   {"pool-uneven", uneven},     {"pool-slices", slices},
+                 {"pool-flow", flow},   {"pool-pairs", pairs},       {"pool-topic", topic},
+                 {"pool-mutex", mutex}, {"pool-deadline", deadline}, {"pool-echo", echo}};
 
 static bool is_right;
 

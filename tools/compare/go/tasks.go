@@ -3,6 +3,8 @@ package main
 
 import (
 	"context"
+	"io"
+	"net"
 	"runtime"
 	"sync"
 	"time"
@@ -115,10 +117,57 @@ func onPool(workload string, tasks, receivers, capacity, count uint64) bool {
 			return index
 		})
 		return counter == tasks*each
+	case "pool-echo":
+		return echo(tasks, capacity, each) == tasks*each
 	case "pool-deadline":
 		parent, release := context.WithCancel(context.Background())
 		defer release()
 		return sumOfTasks(tasks, func(uint64) uint64 { return countLiveDeadlines(parent, each) }) == tasks*each
 	}
 	return false
+}
+
+func echoAll(client net.Conn) {
+	defer client.Close()
+	buffer := make([]byte, 1<<16)
+	for {
+		client.SetReadDeadline(time.Now().Add(time.Minute))
+		size, err := client.Read(buffer)
+		if err != nil {
+			return
+		}
+		client.Write(buffer[:size])
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Returns how many messages came back as they went.
+func echo(clients, size, each uint64) uint64 {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	go func() {
+		for range clients {
+			go echoAll(must(listener.Accept()))
+		}
+	}()
+	return sumOfTasks(clients, func(index uint64) (good uint64) {
+		server := must(net.Dial("tcp", listener.Addr().String()))
+		defer server.Close()
+		message := make([]byte, size)
+		for i := index; i < index+each; i++ {
+			message[size-1] = byte(i)
+			must(server.Write(message))
+			message[size-1]++
+			must(io.ReadFull(server, message))
+			if message[size-1] == byte(i) {
+				good++
+			}
+		}
+		return good
+	})
 }

@@ -5,6 +5,7 @@
 #include "xrt/verify/explorer/atomics.h"
 #include "xrt/verify/explorer/parties.h"
 #include "xrt/verify/explorer/shim.h"
+#include "xrt/verify/explorer/sockets.h"
 #include "xrt/wait/wait.h"
 
 namespace xrt_verify {
@@ -19,7 +20,7 @@ struct Sleeper {
 
 Sleeper sleepers[kMaxParties];
 bool lock_has_time_limit;
-uint32_t unread_writes;
+uint32_t unread_writes[kMaxParties];
 
 // Whether the party is to go to sleep. The kernel's load is a relaxed one, and may be stale.
 bool FindsUnchanged(void* word, uint32_t expected) {
@@ -82,7 +83,8 @@ bool ReleaseMissedMark(int contender, const Object& state, const Object& mark) {
 void ResetKernel() {
   std::fill_n(sleepers, kMaxParties, Sleeper{});
   lock_has_time_limit = true;
-  unread_writes = 0;
+  std::fill_n(unread_writes, kMaxParties, 0);
+  ResetSockets();
 }
 
 int64_t TakeFirstSleep() { return std::exchange(sleepers[running].first_sleep, 0); }
@@ -125,20 +127,23 @@ extern "C" void xrt_verify_wake(const void* word, int count) {
   }
 }
 
-extern "C" void xrt_verify_write(int /*fd*/) {
+extern "C" int xrt_verify_descriptor() { return running; }
+
+extern "C" void xrt_verify_write(int fd) {
   MaybePreempt();
-  unread_writes++;
+  unread_writes[fd]++;
 }
 
-extern "C" uint32_t xrt_verify_read(int /*fd*/) {
+extern "C" uint32_t xrt_verify_read(int fd) {
   MaybePreempt();
-  return std::exchange(unread_writes, 0);
+  return std::exchange(unread_writes[fd], 0);
 }
 
 extern "C" bool xrt_verify_poll(int64_t deadline) {
   MaybePreempt();
-  if (!unread_writes && !HasPassed(deadline)) Block([] { return unread_writes != 0; }, deadline);
-  return unread_writes != 0;
+  auto is_over = [self = running] { return unread_writes[self] || xrt_verify_event(self); };
+  if (!is_over() && !HasPassed(deadline)) Block(is_over, deadline);
+  return unread_writes[running] != 0;
 }
 
 void AwaitReadable() { xrt_verify_poll(XRT_DEADLINE_NEVER); }

@@ -1,4 +1,4 @@
-// The explorer's futex and its one descriptor. The library reaches them through shim.h.
+// The explorer's futex and its descriptors. The library reaches them through shim.h.
 
 #ifndef XRT_VERIFY_EXPLORER_KERNEL_H_
 #define XRT_VERIFY_EXPLORER_KERNEL_H_

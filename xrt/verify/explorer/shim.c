@@ -74,6 +74,10 @@ int xrt_thread_start_without_signals(void* (*body)(void* data)) {
 
 void xrt_thread_join(xrt_thread_handle handle) { xrt_verify_join_thread((int)handle); }
 
+int xrt_thread_defer_cancellation(void) { return 0; }
+
+void xrt_thread_restore_cancellation(int state) { (void)state; }
+
 int xrt_call_after_fork(void (*reset)(void)) { return reset == NULL; }
 
 size_t xrt_page_size(void) { return XRT_VERIFY_PAGE_SIZE; }

@@ -35,11 +35,19 @@ void xrt_verify_sleep_on_lock(void* state, uint32_t expected, const void* mark);
 void xrt_verify_sleep_until_changed(const void* word, uint32_t value);
 void xrt_verify_wake(const void* word, int count);
 
-// From kernel.cc: the one descriptor, which counts writes as an eventfd does. It orders no memory.
+// From kernel.cc: each party's descriptor, which counts writes as an eventfd does. It orders no
+// memory.
+int xrt_verify_descriptor(void);
 void xrt_verify_write(int fd);
 uint32_t xrt_verify_read(int fd);
-// Returns whether it became readable before the deadline.
+// Also ends for an event. Returns whether the party's descriptor is readable.
 bool xrt_verify_poll(int64_t deadline);
+
+// From sockets.cc: each party's poller. An event is what is ready, or 0 for none.
+int xrt_verify_arm(int fd, unsigned interests, uintptr_t key);
+void xrt_verify_disarm(int fd);
+unsigned xrt_verify_event(int party);
+unsigned xrt_verify_take_event(uintptr_t* key);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,9 @@
 //! Those workloads of ../tasks.c that tokio has the parts for. Arguments and output are the same.
 
+mod echo;
+
 use std::{future::Future, pin::Pin, process::exit, sync::Arc, time::Instant};
+use tokio::runtime::Builder;
 use tokio::sync::{broadcast, mpsc, Mutex};
 
 fn triangle(n: usize) -> usize {
@@ -92,6 +95,7 @@ async fn is_right(workload: String, [tasks, receivers, capacity, count]: [usize;
             let total = *counter.lock().await;
             total == tasks * each
         }
+        "pool-echo" => echo::count_true_echoes(tasks, capacity, each).await == tasks * each,
         _ => false,
     }
 }
@@ -100,7 +104,14 @@ fn main() {
     let words: Vec<String> = std::env::args().collect();
     let sizes = [2, 3, 4, 5].map(|i| words[i].parse().unwrap());
     let start = Instant::now();
-    let runtime = tokio::runtime::Builder::new_multi_thread().build().unwrap();
+    // For sockets on one core, tokio is faster with no worker beside the main thread.
+    let has_sockets = words[1] == "pool-echo";
+    let has_one_core = std::thread::available_parallelism().unwrap().get() == 1;
+    let mut builder = if has_sockets && has_one_core { Builder::new_current_thread() } else { Builder::new_multi_thread() };
+    if has_sockets {
+        builder.enable_all();
+    }
+    let runtime = builder.build().unwrap();
     if !runtime.block_on(runtime.spawn(is_right(words[1].clone(), sizes))).unwrap() {
         eprintln!("unknown workload or wrong checksum");
         exit(1);
