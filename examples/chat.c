@@ -42,8 +42,8 @@ static xgroup* tasks;
 static void complain(void) { fprintf(stderr, "chat: %s\n", xrtErrorMessage(xrtGetError())); }
 
 static bool say(client* to, const xnetbuffer* texts, size_t count) {
-  return xrtNetWriteMany(to->socket, texts, count, &(size_t){0}, xrtDeadlineAfter(WRITE_MS),
-                         NULL) == XWAIT_OK;
+  return xrtNetWriteBuffers(to->socket, texts, count, &(size_t){0}, xrtDeadlineAfter(WRITE_MS),
+                            NULL) == XWAIT_OK;
 }
 
 static void publish(const post* lines) {

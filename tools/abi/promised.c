@@ -217,13 +217,13 @@ xwaitresult xrtNetRead(xsocket* socket, void* buffer, size_t size, size_t* done,
                        xcancel* token);
 xwaitresult xrtNetWrite(xsocket* socket, const void* buffer, size_t size, size_t* done,
                         xdeadline deadline, xcancel* token);
-xwaitresult xrtNetWriteMany(xsocket* socket, const xnetbuffer* buffers, size_t count, size_t* done,
-                            xdeadline deadline, xcancel* token);
+xwaitresult xrtNetWriteBuffers(xsocket* socket, const xnetbuffer* buffers, size_t count,
+                               size_t* done, xdeadline deadline, xcancel* token);
 bool xrtNetShutdown(xsocket* connection);
 xsocket* xrtNetListenUdp(const char* address);
 xwaitresult xrtNetDialUdp(const char* address, xsocket** out, xdeadline deadline, xcancel* token);
-xwaitresult xrtNetReceiveFrom(xsocket* socket, void* buffer, size_t size, xdatagram* datagram,
-                              xdeadline deadline, xcancel* token);
+xwaitresult xrtNetRecvFrom(xsocket* socket, void* buffer, size_t size, xnetdatagram* datagram,
+                           xdeadline deadline, xcancel* token);
 xwaitresult xrtNetSendTo(xsocket* socket, const void* buffer, size_t size, const char* address,
                          xdeadline deadline, xcancel* token);
 int xrtNetPort(const xsocket* socket);
@@ -234,7 +234,7 @@ bool xrtNetAbort(xsocket* socket);
 xsocket* xrtNetRef(xsocket* socket);
 bool xrtNetDestroy(xsocket* socket);
 xsocket* xrtNetAdopt(xnethandle handle);
-bool xrtNetHandle(xsocket* socket, xnethandle* out);
+bool xrtNetLend(xsocket* socket, xnethandle* out);
 xwaitresult xrtNetWaitReadable(xsocket* socket, xdeadline deadline, xcancel* token);
 xwaitresult xrtNetWaitWritable(xsocket* socket, xdeadline deadline, xcancel* token);
 xchannelcase xrtNetCaseReadable(xsocket* socket);
@@ -286,10 +286,10 @@ FIELD(xgroupargs, Reserved, 40, 24);
 SIZE(xnetbuffer, 16, 8);
 FIELD(xnetbuffer, Data, 0, 8);
 FIELD(xnetbuffer, Size, 8, 8);
-SIZE(xdatagram, 144, 8);
-FIELD(xdatagram, Size, 0, 8);
-FIELD(xdatagram, Truncated, 8, 1);
-FIELD(xdatagram, From, 9, 128);
+SIZE(xnetdatagram, 144, 8);
+FIELD(xnetdatagram, Size, 0, 8);
+FIELD(xnetdatagram, Truncated, 8, 1);
+FIELD(xnetdatagram, From, 9, 128);
 SIZE(xnethandle, 4, 4);
 SIZE(xmutex, 48, 8);
 SIZE(xrwlock, 64, 8);

@@ -23,14 +23,23 @@ static void describe(xrt_operands operands, xrt_writer* out) {
   out->print(out, " %s", interest_of(operands) == XRT_READ ? "readable" : "writable");
 }
 
+// A write would queue behind the one that is under way, whatever room there is. If the case were
+// ready meanwhile, a loop of selects and tries could keep that very write from running.
+static bool is_held_up(xrt_operands operands) {
+  if (interest_of(operands) == XRT_READ) return false;
+  xrt_socket_side* side = &socket_of(operands)->sides[XRT_WRITE];
+  lock_acquire(&side->queued.lock);
+  bool is_owned = side->has_held_up_select = side->is_owned;
+  lock_release(&side->queued.lock);
+  return is_owned;
+}
+
 // A poll that fails counts as ready, so that the call that follows finds out the truth.
 static xrt_try_result poll_once(xrt_operands operands) {
   xsocket* socket = socket_of(operands);
   if (!socket_pin(&socket->shared)) return XRT_TRY_CLOSED;
-  xrt_attempt outcome;
-  do {
-    outcome = xrt_readiness_poll(socket, interest_of(operands));
-  } while (outcome == XRT_SKIPPED);
+  xrt_attempt outcome = is_held_up(operands) ? XRT_WOULD_BLOCK : XRT_SKIPPED;
+  while (outcome == XRT_SKIPPED) outcome = xrt_readiness_poll(socket, interest_of(operands));
   socket_unpin(&socket->shared);
   return outcome == XRT_WOULD_BLOCK ? XRT_TRY_NOT_READY : XRT_TRY_OK;
 }
@@ -52,15 +61,17 @@ static bool unwatch(xrt_operands operands, xrt_node* node) {
   return false;
 }
 
+// The scheduler keeps its own news until the select has parked. What other threads have done since
+// the last poll has to be looked for: a close, and for a write also a shutdown or the side's
+// release.
 static void enqueue(xrt_operands operands, xrt_node* node) {
   xrt_wait_list* list = list_of(operands);
-  xrt_wakes wakes = {0};
   lock_acquire(&list->lock);
   xrt_wait_list_register(list, node);
-  if (has_ended(socket_of(operands), interest_of(operands))) {
-    xrt_wait_list_claim_all(list, XWAIT_OK, &wakes);
-  }
-  xrt_wait_list_unlock_and_wake(list, wakes);
+  lock_release(&list->lock);
+  bool has_news = interest_of(operands) == XRT_READ ? socket_is_closed(&socket_of(operands)->shared)
+                                                    : poll_once(operands) != XRT_TRY_NOT_READY;
+  if (has_news) xrt_wait_list_wake_all(list, XWAIT_OK);
 }
 
 static void dequeue(xrt_operands operands, xrt_node* node) {

@@ -28,7 +28,7 @@ extern "C" {
 // end of input.
 xchannelcase xrtNetCaseReadable(xsocket* socket);
 
-// The same for a write.
+// The same for a write. It is not ready while another write to the connection is under way.
 xchannelcase xrtNetCaseWritable(xsocket* socket);
 
 #ifdef __cplusplus

@@ -1,5 +1,5 @@
 // The client's end: a race of attempts to connect, one for each address. Nobody else knows their
-// sockets until one has won, so they need no pins and no turns.
+// sockets until one has won, so their system calls need no pins.
 
 #include <string.h>
 
@@ -51,9 +51,15 @@ static xsocket* take_attempt(race* self, size_t index) {
 
 // When nobody listens on a port of this machine, the system may pick that very port for the client,
 // and TCP then connects the socket to itself.
+static bool is_own_peer(const xsocket* socket) {
+  char peer[XRT_NET_ADDRESS_SIZE];
+  xrt_address address = xrt_socket_peer_address(socket->shared.handle);
+  xrt_address_format(&address, peer, sizeof peer);
+  return is_tcp_connection(socket) && strcmp(socket->local, peer) == 0;
+}
+
 static void finish_attempt(race* self, xsocket* socket, xrt_attempt outcome) {
-  bool is_own_peer = is_tcp_connection(socket) && strcmp(socket->local, socket->peer) == 0;
-  if (outcome == XRT_SUCCEEDED && !is_own_peer) {
+  if (outcome == XRT_SUCCEEDED && !is_own_peer(socket)) {
     self->winner = socket;
     return;
   }
@@ -61,7 +67,7 @@ static void finish_attempt(race* self, xsocket* socket, xrt_attempt outcome) {
   xrtNetDestroy(socket);
 }
 
-typedef enum { STARTED, BACKLOG_IS_FULL, OUT_OF_MEMORY } start_result;
+typedef enum { TRIED, BACKLOG_IS_FULL, OUT_OF_MEMORY } start_result;
 
 static start_result start_attempt(race* self) {
   const xrt_address* address = self->next;
@@ -74,7 +80,7 @@ static start_result start_attempt(race* self) {
     note_failure(self, errno, "socket");
     xrt_net_discard(socket);
     self->next++;
-    return STARTED;
+    return TRIED;
   }
   xrt_attempt outcome = xrt_socket_connect(handle, address->storage, address->size);
   int error = errno;
@@ -92,7 +98,7 @@ static start_result start_attempt(race* self) {
   } else {
     finish_attempt(self, socket, outcome);
   }
-  return STARTED;
+  return TRIED;
 }
 
 static void look_at_attempts(race* self) {
@@ -140,13 +146,13 @@ static xwaitresult run_race(race* self, xrt_limit limit, xrt_caller caller) {
     if (caller_is_cancelled(caller)) return XWAIT_CANCELLED;
     bool is_late = limit_passed(&limit);  // First, so that what came in time is still seen.
     look_at_attempts(self);
-    start_result started = STARTED;
-    while (!self->winner && started == STARTED && is_next_due(self)) {
-      started = start_attempt(self);
+    start_result outcome = TRIED;
+    while (!self->winner && outcome == TRIED && is_next_due(self)) {
+      outcome = start_attempt(self);
       look_at_attempts(self);
     }
     if (self->winner) return XWAIT_OK;
-    if (started == OUT_OF_MEMORY) return XWAIT_ERROR;
+    if (outcome == OUT_OF_MEMORY) return XWAIT_ERROR;
     if (self->count == 0 && self->next == self->end) {
       fail_io(self->error, self->failed_step);
       return XWAIT_ERROR;

@@ -68,7 +68,7 @@ static xrt_attempt attempt_accept(xsocket* listener, void* connection) {
 
 xwaitresult xrtNetAccept(xsocket* listener, xsocket** out, xdeadline deadline, xcancel* token) {
   static const xrt_net_operation accepting = {
-      .interest = XRT_READ, .takes_turn = true, .step = "accept", .verb = "accept on"};
+      .interest = XRT_READ, .is_exclusive = true, .step = "accept", .verb = "accept on"};
   if (out) *out = NULL;
   if (!check_socket(listener) || !check_pointers(out)) return XWAIT_ERROR;
   if (listener->kind != XRT_LISTENING_SOCKET)

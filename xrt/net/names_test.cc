@@ -157,7 +157,9 @@ TEST_P(Names, AFailedLookupNamesItsStep) {
       stand_in.failure = failure;
       EXPECT_EQ(xrtNetDial("stand.in:1", Socket().out(), kNever, nullptr), XWAIT_ERROR);
       EXPECT_TRUE(Contains(LastError(), "resolve the name")) << LastError();
-      EXPECT_EQ(xrtErrorCode(xrtGetError()), failure == EAI_MEMORY ? ENOMEM : 0);
+      EXPECT_EQ(xrtErrorCode(xrtGetError()), failure == EAI_MEMORY  ? ENOMEM
+                                             : failure == EAI_AGAIN ? EAGAIN
+                                                                    : 0);
       EXPECT_FAILS(xrtNetListen("stand.in:0"), nullptr, XERR_IO);
     }
   });
@@ -221,8 +223,8 @@ TEST_P(Names, WithNoHostAListenerTakesBothFamiliesOrTheOneThatThereIs) {
       std::string name = "stand.in:" + std::to_string(xrtNetPort(udp));
       ASSERT_EQ(xrtNetDialUdp(name.c_str(), client.out(), kNever, nullptr), XWAIT_OK);
       Send(client, "");
-      xdatagram got;
-      EXPECT_EQ(xrtNetReceiveFrom(udp, nullptr, 0, &got, kNever, nullptr), XWAIT_OK);
+      xnetdatagram got;
+      EXPECT_EQ(xrtNetRecvFrom(udp, nullptr, 0, &got, kNever, nullptr), XWAIT_OK);
       EXPECT_STREQ(got.From, xrtNetLocalAddress(client));
       name = "stand.in:" + std::to_string(xrtNetPort(client));
       for (const char* to : {static_cast<const char*>(got.From), name.c_str()}) {

@@ -27,7 +27,7 @@ xsocket* xrtNetAdopt(xnethandle handle) {
 }
 
 // The pin publishes the flag to a close.
-bool xrtNetHandle(xsocket* socket, xnethandle* out) {
+bool xrtNetLend(xsocket* socket, xnethandle* out) {
   if (!check_socket(socket) || !check_pointers(out)) return false;
   if (!socket_pin(&socket->shared)) return fail_closed();
   store_relaxed(&socket->is_lent, true);

@@ -6,7 +6,8 @@
 //    coroutine's own token unless that is shielded.
 //  * The token is checked first, unlike a channel's, so a fast peer cannot put off a shutdown.
 //  * A deadline only ends a wait: what was ready before it is never reported as a timeout. One that
-//    has passed makes the call a try, which never suspends.
+//    has passed makes the call a try, which never suspends. So only a token stops a loop over a
+//    peer that is always ready.
 //  * In a coroutine, calls that are ready and are not tries yield now and then, on any scheduler.
 //  * Several may use one socket at once, from any threads and schedulers. Each caller has to hold a
 //    reference, or know that another is held, until its call returns. Reads and accepts take turns
@@ -30,7 +31,8 @@
 //   :80                                          to listen, every interface; to dial, loopback
 //   unix:PATH                                    a Unix socket; unix:@NAME is Linux's abstract kind
 //
-// A name that cannot be resolved is XERR_IO, with code 0 unless a system call has failed.
+// A name that cannot be resolved is XERR_IO. Its code is 0 if there is no such host, and EAGAIN if
+// the resolver has no answer for now. A try cannot resolve one, and gives XWAIT_TIMEOUT.
 
 #ifndef XRT_NET_NET_H_
 #define XRT_NET_NET_H_
@@ -99,8 +101,8 @@ typedef struct {
 
 // As one xrtNetWrite() of `count` buffers in a row, with a system call for every 64. `*done` counts
 // bytes. XERR_RANGE if their sum overflows, or a datagram has over 64 buffers that are not empty.
-xwaitresult xrtNetWriteMany(xsocket* socket, const xnetbuffer* buffers, size_t count, size_t* done,
-                            xdeadline deadline, xcancel* token);
+xwaitresult xrtNetWriteBuffers(xsocket* socket, const xnetbuffer* buffers, size_t count,
+                               size_t* done, xdeadline deadline, xcancel* token);
 
 // No more writes: the peer reads what has been sent, and then its end of input. Reads go on. A
 // write that is under way, or comes later, is XERR_IO with EPIPE. It never waits, and doing it
@@ -117,16 +119,16 @@ xsocket* xrtNetListenUdp(const char* address);
 // listens there, a later call may be XERR_IO with ECONNREFUSED.
 xwaitresult xrtNetDialUdp(const char* address, xsocket** out, xdeadline deadline, xcancel* token);
 
-// What xrtNetReceiveFrom() says about a datagram.
+// What xrtNetRecvFrom() says about a datagram.
 typedef struct {
   size_t Size;                      // The bytes that are in the buffer.
   bool Truncated;                   // It had more, which are lost.
   char From[XRT_NET_ADDRESS_SIZE];  // Numeric, so xrtNetSendTo() takes it without a lookup.
-} xdatagram;
+} xnetdatagram;
 
 // Receives one datagram. An empty one and a truncated one are both XWAIT_OK.
-xwaitresult xrtNetReceiveFrom(xsocket* socket, void* buffer, size_t size, xdatagram* datagram,
-                              xdeadline deadline, xcancel* token);
+xwaitresult xrtNetRecvFrom(xsocket* socket, void* buffer, size_t size, xnetdatagram* datagram,
+                           xdeadline deadline, xcancel* token);
 
 // Sends one datagram, whole or not at all. A name is resolved each time.
 xwaitresult xrtNetSendTo(xsocket* socket, const void* buffer, size_t size, const char* address,
@@ -174,12 +176,12 @@ typedef int xnethandle;
 xsocket* xrtNetAdopt(xnethandle handle);
 
 // Lends the handle, until the last xrtNetDestroy(). Never close it, nor make it blocking. After
-// xrtNetClose() it fails every transfer, and its number is not reused. This call then fails too,
-// with XERR_CLOSED.
-bool xrtNetHandle(xsocket* socket, xnethandle* out);
+// xrtNetClose() it carries nothing more, but its number is not reused. This call is then
+// XERR_CLOSED.
+bool xrtNetLend(xsocket* socket, xnethandle* out);
 
 // Waits until a read or an accept would not block, also because of an error or the end of input.
-// It consumes nothing, and takes no turn: any number may wait, and another may be quicker.
+// It consumes nothing, and joins no queue: any number may wait, and another may be quicker.
 xwaitresult xrtNetWaitReadable(xsocket* socket, xdeadline deadline, xcancel* token);
 
 // The same for a write.

@@ -39,7 +39,7 @@ struct Connections {
 
   int Handle(size_t end) const {
     int fd;
-    Require(xrtNetHandle(ends[end], &fd));
+    Require(xrtNetLend(ends[end], &fd));
     return fd;
   }
 

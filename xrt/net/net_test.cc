@@ -217,8 +217,8 @@ class BlockedCalls {
     expect([=] { return xrtNetWaitReadable(both.near, kNever, token); });
     expect([=] { return xrtNetWaitWritable(both.near, kNever, token); });
     expect([=] {
-      xdatagram datagram;
-      return xrtNetReceiveFrom(udp, nullptr, 0, &datagram, kNever, token);
+      xnetdatagram datagram;
+      return xrtNetRecvFrom(udp, nullptr, 0, &datagram, kNever, token);
     });
     both.near.AwaitWaiters(6);
     listener.AwaitWaiters(2);
@@ -250,7 +250,7 @@ TEST_P(Net, ACloseEndsEveryCallPresentAndLater) {
   EXPECT_FAILS(Send(calls.both.near, ""), XWAIT_ERROR, XERR_CLOSED);
   EXPECT_FAILS(Receive(calls.both.near), "<error>", XERR_CLOSED);
   EXPECT_FAILS(xrtNetShutdown(calls.both.near), false, XERR_CLOSED);
-  EXPECT_FAILS(xrtNetHandle(calls.both.near, &fd), false, XERR_CLOSED);
+  EXPECT_FAILS(xrtNetLend(calls.both.near, &fd), false, XERR_CLOSED);
   EXPECT_NE(ReceiveAll(calls.both.far), "");
 }
 
@@ -357,6 +357,33 @@ TEST_P(Net, AResetThatAWriteHasMetStillFailsTheRead) {
   }
 }
 
+TEST_P(Net, AResetThatAnotherReadHasMetIsAnErrorToo) {
+  for (int round = 0; round < 50; round++) {
+    Connection both;
+    Thread reader = Start([&] { EXPECT_EQ(Receive(both.near), "<error>"); });
+    both.near.AwaitWaiters(1);
+    Thread aborter([&] { xrtNetAbort(both.far); });
+    std::string got;
+    WaitUntil([&] { return (got = Receive(both.near, 1, 0)) != "<timeout>"; });
+    EXPECT_EQ(got, "<error>");
+  }
+}
+
+TEST_P(Net, ALentSocketEndsInTheSameWayWithNoDescriptorToSpare) {
+  Connection closed, aborted;
+  closed.near.Lend();
+  aborted.near.Lend();
+  {
+    FewDescriptors none(0);
+    xrtNetClose(closed.near);
+    xrtNetAbort(aborted.near);
+  }
+  Run([&] {
+    EXPECT_EQ(Receive(closed.far), "<end>");
+    EXPECT_EQ(Receive(aborted.far), "<error>");
+  });
+}
+
 TEST_P(Net, AWriteToAPeerThatNeverReadsEndsEarlyAndHasSentWhatItSays) {
   Run([] {
     Connection both;
@@ -411,7 +438,7 @@ TEST_P(Net, RunningOutOfDescriptorsFailsOnlyTheCallThatNeedsOne) {
   EXPECT_STREQ(xrtNetPeerAddress(Accept(listener)), xrtNetLocalAddress(waiting));
 }
 
-// ---- Taking turns.
+// ---- Queueing.
 
 TEST_P(Net, ReadersAreServedInOrderAndOneThatGivesUpLetsTheRestOn) {
   Connection both;
@@ -482,14 +509,14 @@ TEST_P(Net, AGatheringWriteSendsItsBuffersInARow) {
   Thread reader([&] { EXPECT_TRUE(ReceiveAll(both.far) == Flood().substr(0, total)); });
   Run([&] {
     size_t done;
-    EXPECT_EQ(xrtNetWriteMany(both.near, nullptr, 0, &done, kNever, nullptr), XWAIT_OK);
-    EXPECT_EQ(xrtNetWriteMany(both.near, buffers.data(), buffers.size(), &done, kNever, nullptr),
+    EXPECT_EQ(xrtNetWriteBuffers(both.near, nullptr, 0, &done, kNever, nullptr), XWAIT_OK);
+    EXPECT_EQ(xrtNetWriteBuffers(both.near, buffers.data(), buffers.size(), &done, kNever, nullptr),
               XWAIT_OK);
     EXPECT_EQ(done, total);
     xrtNetShutdown(both.near);
 
     Connection deaf(UnixAddress());
-    EXPECT_EQ(xrtNetWriteMany(deaf.near, buffers.data(), buffers.size(), &done, 0, nullptr),
+    EXPECT_EQ(xrtNetWriteBuffers(deaf.near, buffers.data(), buffers.size(), &done, 0, nullptr),
               XWAIT_TIMEOUT);
     deaf.near.Reset();
     EXPECT_TRUE(ReceiveAll(deaf.far) == Flood().substr(0, done));
@@ -503,10 +530,9 @@ TEST_P(Net, DatagramsKeepTheirBoundsTheirSenderAndTheirEmptiness) {
     Socket server(xrtNetListenUdp(address)), client;
     Thread echo = Start([&] {
       char buffer[4];
-      xdatagram got;
+      xnetdatagram got;
       for (bool is_cut : {false, false, true}) {
-        EXPECT_EQ(xrtNetReceiveFrom(server, buffer, sizeof buffer, &got, kNever, nullptr),
-                  XWAIT_OK);
+        EXPECT_EQ(xrtNetRecvFrom(server, buffer, sizeof buffer, &got, kNever, nullptr), XWAIT_OK);
         EXPECT_EQ(got.Truncated, is_cut);
         EXPECT_EQ(xrtNetSendTo(server, buffer, got.Size, got.From, kNever, nullptr), XWAIT_OK);
       }
@@ -517,7 +543,7 @@ TEST_P(Net, DatagramsKeepTheirBoundsTheirSenderAndTheirEmptiness) {
       EXPECT_EQ(Receive(client), "");
       xnetbuffer halves[] = {{"fo", 2}, {"ur", 2}};
       size_t done;
-      EXPECT_EQ(xrtNetWriteMany(client, halves, 2, &done, kNever, nullptr), XWAIT_OK);
+      EXPECT_EQ(xrtNetWriteBuffers(client, halves, 2, &done, kNever, nullptr), XWAIT_OK);
       EXPECT_EQ(done, 4U);
       EXPECT_EQ(Receive(client, 4), "four");
       Send(client, "longer");
@@ -537,9 +563,9 @@ TEST_P(Net, ADatagramThatCannotGoIsAnErrorOfThatCallAlone) {
     EXPECT_TRUE(FailedIn("send", EDESTADDRREQ));
     std::vector<xnetbuffer> many(65, {"x", 1});
     size_t done;
-    EXPECT_FAILS(xrtNetWriteMany(client, many.data(), 65, &done, kNever, nullptr), XWAIT_ERROR,
+    EXPECT_FAILS(xrtNetWriteBuffers(client, many.data(), 65, &done, kNever, nullptr), XWAIT_ERROR,
                  XERR_RANGE);
-    EXPECT_EQ(xrtNetWriteMany(client, many.data(), 64, &done, kNever, nullptr), XWAIT_OK);
+    EXPECT_EQ(xrtNetWriteBuffers(client, many.data(), 64, &done, kNever, nullptr), XWAIT_OK);
     EXPECT_EQ(Receive(server), std::string(64, 'x'));
     server.Reset();
     Send(client, "gone");
@@ -607,7 +633,7 @@ TEST_P(Net, BadArgumentsAreRefused) {
     Connection both(listener);
     char byte;
     size_t done;
-    xdatagram datagram;
+    xnetdatagram datagram;
     xnetbuffer null_data = {nullptr, 1}, huge[] = {{&byte, SIZE_MAX}, {&byte, 1}};
     auto expect = [](xerrkind kind, const std::vector<std::function<bool()>>& refusals) {
       for (size_t i = 0; i < refusals.size(); i++)
@@ -625,19 +651,19 @@ TEST_P(Net, BadArgumentsAreRefused) {
          [&] { return xrtNetRead(nullptr, &byte, 1, &done, kNever, nullptr) < 0; },
          [&] { return xrtNetRead(both.near, nullptr, 1, &done, kNever, nullptr) < 0; },
          [&] { return xrtNetWrite(both.near, &byte, 1, nullptr, kNever, nullptr) < 0; },
-         [&] { return xrtNetWriteMany(both.near, &null_data, 1, &done, kNever, nullptr) < 0; },
-         [&] { return xrtNetReceiveFrom(udp, &byte, 1, nullptr, kNever, nullptr) < 0; },
+         [&] { return xrtNetWriteBuffers(both.near, &null_data, 1, &done, kNever, nullptr) < 0; },
+         [&] { return xrtNetRecvFrom(udp, &byte, 1, nullptr, kNever, nullptr) < 0; },
          [&] { return xrtNetSendTo(udp, &byte, 1, "", kNever, nullptr) < 0; },
          [&] { return xrtNetWaitReadable(nullptr, kNever, nullptr) < 0; },
-         [&] { return !xrtNetHandle(udp, nullptr); },
+         [&] { return !xrtNetLend(udp, nullptr); },
          [&] { return !xrtNetClose(nullptr) && !xrtNetAbort(nullptr) && !xrtNetShutdown(nullptr); },
          [&] { return xrtNetPort(nullptr) == -1 && !*xrtNetLocalAddress(nullptr); }});
     expect(XERR_STATE,
            {[&] { return xrtNetAccept(both.near, out.out(), kNever, nullptr) < 0; },
             [&] { return Receive(listener) == "<error>"; }, [&] { return Send(listener, "x") < 0; },
             [&] { return !xrtNetShutdown(listener); },
-            [&] { return xrtNetReceiveFrom(both.near, &byte, 1, &datagram, 0, nullptr) < 0; }});
-    EXPECT_FAILS(xrtNetWriteMany(both.near, huge, 2, &done, kNever, nullptr), XWAIT_ERROR,
+            [&] { return xrtNetRecvFrom(both.near, &byte, 1, &datagram, 0, nullptr) < 0; }});
+    EXPECT_FAILS(xrtNetWriteBuffers(both.near, huge, 2, &done, kNever, nullptr), XWAIT_ERROR,
                  XERR_RANGE);
     EXPECT_TRUE(xrtNetCheckAddress("any.name:80") && xrtNetDestroy(nullptr) && !xrtNetRef(nullptr));
   });

@@ -406,6 +406,23 @@ TEST_F(NetSched, ASocketsCaseIsChosenWhenReadyAndConsumesNothing) {
   xrtChannelDestroy(channel);
 }
 
+TEST_F(NetSched, AWritableCaseWaitsForTheWriteThatIsUnderWay) {
+  Connection both(UnixAddress());
+  std::string text = Flood().substr(0, 300000), received;
+  Scheduler sched;
+  sched.Spawn([&] { Send(both.near, text); });
+  sched.Spawn([&] {
+    for (std::string part; (part = Receive(both.far, 1 << 16, 0)) != "<timeout>";) received += part;
+    xchannelcase writable = xrtNetCaseWritable(both.near);
+    EXPECT_EQ(xrtChannelSelectAwait(&writable, 1).Result, XCHANNEL_OK);
+    EXPECT_EQ(Send(both.near, "!", 0), XWAIT_OK);
+    xrtNetShutdown(both.near);
+  });
+  sched.Spawn([&] { received += ReceiveAll(both.far); });
+  sched.Run();
+  EXPECT_TRUE(received == text + "!");
+}
+
 TEST_F(NetSched, ASocketsCaseNeedsASelectThatDoesNotBlockItsThread) {
   Connection both;
   xchannelcase readable = xrtNetCaseReadable(both.near), null = xrtNetCaseWritable(nullptr);
@@ -488,8 +505,7 @@ TEST_F(NetSched, TasksOfEveryThreadShareSocketsThatAreClosedUnderThem) {
         for (xwaitresult result = XWAIT_OK; result != XWAIT_CLOSED; received += done) {
           xchannelcase readable = xrtNetCaseReadable(both.far);
           if (i == 0) xrtChannelSelect(&readable, 1);
-          result =
-              xrtNetRead(both.far, buffer, sizeof buffer >> i, &done, i ? kNever : 0, nullptr);
+          result = xrtNetRead(both.far, buffer, sizeof buffer >> i, &done, i ? kNever : 0, nullptr);
           ASSERT_NE(result, XWAIT_ERROR) << LastError();
         }
       });

@@ -5,6 +5,7 @@
 #include "xrt/cosched/internal/sim_tcp.h"
 #include "xrt/cosched/internal/socket_watch.h"
 #include "xrt/platform/internal/thread_start.h"
+#include "xrt/wait/internal/last_touch.h"
 
 int xrtNetPort(const xsocket* socket) { return check_socket(socket) ? socket->port : -1; }
 
@@ -41,17 +42,25 @@ static void end_handle(xsocket* socket, void (*end)(xrt_handle handle)) {
   sim_tcp_report_send();
 }
 
+// So that whoever has learnt of a close, and lets go of the socket, can bind its address again.
+static void wait_for_closer(xsocket* socket) {
+  while (socket_is_closed(&socket->shared) && !load_relaxed(&socket->is_gone)) {
+    xrt_wait_for_last_touch(&socket->is_gone, false);
+  }
+}
+
 bool xrtNetClose(xsocket* socket) {
   if (!check_socket(socket)) return false;
   xrtNetRef(socket);  // A call that this ends may have had the last one.
   if (socket_mark_closed(&socket->shared)) {
     for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
-      xrt_wait_list_wake_all(&socket->sides[each].turn, XWAIT_CLOSED);
+      xrt_wait_list_wake_all(&socket->sides[each].queued, XWAIT_CLOSED);
       xrt_wait_list_wake_all(&socket->sides[each].ready, XWAIT_OK);
     }
     socket_wait_for_pins(&socket->shared);
     // A borrower takes no pins, so its number must not become another file's.
     end_handle(socket, load_relaxed(&socket->is_lent) ? xrt_socket_disable : xrt_socket_close);
+    store_relaxed(&socket->is_gone, true);  // It publishes nothing but the system call.
   }
   return xrtNetDestroy(socket);
 }
@@ -72,8 +81,9 @@ xsocket* xrtNetRef(xsocket* socket) {
 // Each owner releases its uses of the socket, and the last acquires them all. No call is left then,
 // but a reactor may have a pin.
 bool xrtNetDestroy(xsocket* socket) {
-  if (!socket || atomic_fetch_sub_explicit(&socket->owners, 1, memory_order_acq_rel) != 1)
-    return true;
+  if (!socket) return true;
+  wait_for_closer(socket);
+  if (atomic_fetch_sub_explicit(&socket->owners, 1, memory_order_acq_rel) != 1) return true;
   if (socket_mark_closed(&socket->shared) || load_relaxed(&socket->is_lent)) {
     socket_wait_for_pins(&socket->shared);
     end_handle(socket, xrt_socket_close);

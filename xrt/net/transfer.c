@@ -37,8 +37,8 @@ static bool check_buffers(const xsocket* socket, const xnetbuffer* buffers, size
          fail(XERR_RANGE, "a datagram has at most 64 buffers");
 }
 
-xwaitresult xrtNetWriteMany(xsocket* socket, const xnetbuffer* buffers, size_t count, size_t* done,
-                            xdeadline deadline, xcancel* token) {
+xwaitresult xrtNetWriteBuffers(xsocket* socket, const xnetbuffer* buffers, size_t count,
+                               size_t* done, xdeadline deadline, xcancel* token) {
   if (done) *done = 0;
   if (!check_transfer(socket, done && (buffers || count == 0)) ||
       !check_buffers(socket, buffers, count)) {
@@ -52,5 +52,5 @@ xwaitresult xrtNetWriteMany(xsocket* socket, const xnetbuffer* buffers, size_t c
 
 xwaitresult xrtNetWrite(xsocket* socket, const void* buffer, size_t size, size_t* done,
                         xdeadline deadline, xcancel* token) {
-  return xrtNetWriteMany(socket, &(xnetbuffer){buffer, size}, 1, done, deadline, token);
+  return xrtNetWriteBuffers(socket, &(xnetbuffer){buffer, size}, 1, done, deadline, token);
 }

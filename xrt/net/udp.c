@@ -10,9 +10,9 @@ static bool check_datagrams(const xsocket* socket, bool has_pointers) {
           fail(XERR_STATE, "the socket does not carry datagrams"));
 }
 
-xwaitresult xrtNetReceiveFrom(xsocket* socket, void* buffer, size_t size, xdatagram* datagram,
-                              xdeadline deadline, xcancel* token) {
-  if (datagram) *datagram = (xdatagram){0};
+xwaitresult xrtNetRecvFrom(xsocket* socket, void* buffer, size_t size, xnetdatagram* datagram,
+                           xdeadline deadline, xcancel* token) {
+  if (datagram) *datagram = (xnetdatagram){0};
   if (!check_datagrams(socket, datagram && (buffer || size == 0))) return XWAIT_ERROR;
   xrt_received received;
   xwaitresult result = xrt_datagram_receive(socket, buffer, size, &received, deadline, token);

@@ -15,6 +15,7 @@
 //   A semaphore    xrtSemaphoreCaseAcquire(), in xrt/sync/case.h
 //   A group        xrtGroupCaseDone(), in xrt/task/case.h
 //   A descriptor   xrtChannelCaseReadable() and xrtChannelCaseWritable(), in xrt/cosched/case.h
+//   A socket       xrtNetCaseReadable() and xrtNetCaseWritable(), in xrt/net/case.h
 //
 // Each is as likely as any other ready case, so a tick or a shutdown gets through beside a channel
 // that is always ready. Only the chosen one takes anything, and its Result is XCHANNEL_OK unless it

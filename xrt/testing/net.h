@@ -29,7 +29,7 @@ class Socket {
 
   int Lend() const {
     int fd = -1;
-    EXPECT_TRUE(xrtNetHandle(socket_, &fd));
+    EXPECT_TRUE(xrtNetLend(socket_, &fd));
     return fd;
   }
 

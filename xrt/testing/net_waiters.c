@@ -12,7 +12,7 @@ static size_t count_of(xrt_wait_list* list) {
 size_t xrt_testing_socket_waiters(xsocket* socket) {
   size_t count = 0;
   for (xrt_interest each = XRT_READ; each <= XRT_WRITE; each++) {
-    count += count_of(&socket->sides[each].turn) + count_of(&socket->sides[each].ready);
+    count += count_of(&socket->sides[each].queued) + count_of(&socket->sides[each].ready);
   }
   return count;
 }

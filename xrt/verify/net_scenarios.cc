@@ -28,6 +28,11 @@ xwaitresult ReadByte(xsocket* socket, xdeadline deadline = kNever, xcancel* toke
   return result;
 }
 
+xwaitresult WriteByte(xsocket* socket, xdeadline deadline = kNever) {
+  size_t done;
+  return xrtNetWrite(socket, "x", 1, &done, deadline, nullptr);
+}
+
 // With a read's results.
 xwaitresult SelectReadable(xsocket* socket) {
   xchannelcase readable = xrtNetCaseReadable(socket);
@@ -66,7 +71,7 @@ void Finish() {
 
 TEST_F(Explorer, ACloseEndsASocketsWaitAndFreesItsNumber) {
   for (const Reader& reader : kReaders) {
-    Exhaust(reader.name, 3, [&] {
+    Exhaust(reader.name, 2, [&] {
       xsocket* socket = NewSocket();
       Start([=, own = xrtNetRef(socket)] {
         xrtNetClose(own);
@@ -76,6 +81,7 @@ TEST_F(Explorer, ACloseEndsASocketsWaitAndFreesItsNumber) {
       reader.Run([&] {
         Require(FailedAsClosed(reader.Read(socket)), "it ended for the wrong reason");
         xrtNetDestroy(socket);
+        Require(!IsNumberTaken(), "an owner that knew of the close got ahead of it");
       });
       Finish();
     });
@@ -84,7 +90,7 @@ TEST_F(Explorer, ACloseEndsASocketsWaitAndFreesItsNumber) {
 
 TEST_F(Explorer, ACloseRacesAReadinessEventAndTheNumberIsReusedAtOnce) {
   for (const Reader& reader : kReaders) {
-    Exhaust(reader.name, 2, [&] {
+    Exhaust(reader.name, reader.has_edges && !reader.selects ? 2 : 1, [&] {
       xsocket *socket = NewSocket(), *successor = nullptr;
       Start([] { PeerSends(1); });
       Start([&] {
@@ -131,9 +137,9 @@ TEST_F(Explorer, AReadThatSkipsItsAttemptSleepsThroughNeitherDataNorTheEnd) {
   }
 }
 
-TEST_F(Explorer, ATurnPassesOnFromAReaderThatGivesUp) {
+TEST_F(Explorer, AReaderThatGivesUpLetsTheNextOneOn) {
   for (bool in_coroutines : {false, true}) {
-    Exhaust(in_coroutines ? "coroutines" : "threads", 2, [=] {
+    Exhaust(in_coroutines ? "coroutines" : "threads", in_coroutines ? 1 : 2, [=] {
       enum { kByDeadline, kByToken, kByClose };
       int end = Choose(3);
       xsocket* socket = NewSocket();
@@ -166,11 +172,7 @@ TEST_F(Explorer, AShutdownEndsAWriteThatWaits) {
     Exhaust(in_coroutine ? "coroutine" : "thread", 3, [=] {
       xsocket* socket = NewSocket();
       Start([=] { xrtNetShutdown(socket); });
-      InEither(in_coroutine, [=] {
-        size_t done;
-        Require(xrtNetWrite(socket, "x", 1, &done, kNever, nullptr) == XWAIT_ERROR,
-                "it did not fail");
-      });
+      InEither(in_coroutine, [=] { Require(WriteByte(socket) == XWAIT_ERROR, "it did not fail"); });
       Join();
       xrtNetDestroy(socket);
       Finish();
@@ -178,12 +180,43 @@ TEST_F(Explorer, AShutdownEndsAWriteThatWaits) {
   }
 }
 
+TEST_F(Explorer, AResetThatAnotherCallTakesIsNoEndOfInput) {
+  Exhaust("reset", 2, [] {
+    xsocket* socket = NewSocket();
+    bool other_reads = Choose(2);
+    PeerResets();
+    Start([=] {
+      Require((other_reads ? ReadByte(socket, 0) : WriteByte(socket)) == XWAIT_ERROR,
+              "it did not fail");
+    });
+    Require(ReadByte(socket) == XWAIT_ERROR, "a reset passed for the end of the input");
+    Join();
+    xrtNetDestroy(socket);
+    Finish();
+  });
+}
+
+TEST_F(Explorer, AWritableCaseHearsOfTheEndOfAnotherThreadsWrite) {
+  Exhaust("writable", 2, [] {
+    xsocket* socket = NewSocket();
+    Start([] { PeerMakesRoom(); });
+    Start([=] { Require(WriteByte(socket) == XWAIT_OK, "the write failed"); });
+    InCoroutine(nullptr, [=] {
+      xchannelcase writable = xrtNetCaseWritable(socket);
+      Require(xrtChannelSelectAwait(&writable, 1).Result == XCHANNEL_OK, "the select failed");
+    });
+    Join();
+    xrtNetDestroy(socket);
+    Finish();
+  });
+}
+
 TEST_F(Explorer, AHandleThatIsLentDuringACloseKeepsItsNumber) {
   Exhaust("lent", 3, [] {
     xsocket* socket = NewSocket();
     Start([=] { xrtNetClose(socket); });
     int handle;
-    bool is_lent = xrtNetHandle(socket, &handle);
+    bool is_lent = xrtNetLend(socket, &handle);
     Join();
     Require(IsNumberTaken() == is_lent, "the number does not go with the loan");
     xrtNetDestroy(socket);

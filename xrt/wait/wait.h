@@ -70,7 +70,7 @@ typedef enum {
   XERR_STATE,     // The object, or the calling thread, is in no state for this call.
   XERR_MEMORY,    // Memory ran out; nothing has changed.
   XERR_AGAIN,     // The same call may succeed later.
-  XERR_CLOSED,    // The scheduler, the pool or the topic accepts nothing more.
+  XERR_CLOSED,    // The scheduler, the pool, the topic or the socket has been closed.
   XERR_IO         // A system call failed; see xrtErrorCode().
 } xerrkind;
 

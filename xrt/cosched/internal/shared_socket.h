@@ -26,7 +26,7 @@ typedef struct xrt_registration {
   uint8_t unwanted_events;  // Since this scheduler last used the socket.
   bool is_drained;          // It has had nothing to read since the last event.
   bool has_boundary;        // The poller has reported XRT_INPUT_BOUNDARY.
-  bool was_read_full, has_tried_asking;  // For xrt/net/internal/stream.c.
+  bool was_read_full, has_enabled_count;  // For xrt/net/internal/stream.c.
 } xrt_registration;
 
 // It lies at the start of a block from xrt_alloc(), which its last holder frees.
@@ -34,8 +34,8 @@ typedef struct xrt_shared_socket {
   xrt_handle handle;       // Constant.
   xrt_futex state;         // XRT_SOCKET_CLOSED, plus XRT_SOCKET_PIN for each pin.
   _Atomic uint32_t holds;  // One for all its owners, and one for each reactor that has it.
-  // Most sockets meet one scheduler only, whose registration is here, to be found without a search.
-  // It is in that table, or free if that is NULL.
+  // Most sockets meet one scheduler only. So a socket has room for one registration, which needs no
+  // allocation and no search. `first_table` is the table that is using that room, or NULL.
   _Atomic(const struct xrt_registrations*) first_table;
   xrt_registration first_registration;
 } xrt_shared_socket;

@@ -30,7 +30,8 @@ XRT_INLINE void registration_report_read(xrt_registration* registration, bool ha
   registration->unwanted_events = 0;
 }
 
-// Whether no event has come since then. If so, that is as good as finding it not readable.
+// Whether a read has drained it, and no event has come since. That is as good as finding it not
+// readable.
 bool xrt_socket_watch_is_drained(xrt_shared_socket* socket);
 
 // After a close, on its thread.

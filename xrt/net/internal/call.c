@@ -38,22 +38,25 @@ bool xrt_net_wait_to_attempt(xrt_net_call* call) {
   return result != XWAIT_ERROR;
 }
 
-xwaitresult xrt_net_wait_for_turn(xrt_net_call* call) {
-  xrt_wait_list* turn = &side_of(call)->turn;
+xwaitresult xrt_net_wait_for_side(xrt_net_call* call) {
+  xrt_wait_list* queued = &side_of(call)->queued;
   if (socket_is_closed(&call->socket->shared)) {
-    lock_release(&turn->lock);
+    lock_release(&queued->lock);
     return XWAIT_CLOSED;
   }
   call->has_waited = true;
   xrt_wait_request request = {.describe = describe, .subject = call};
-  return xrt_wait_list_wait(turn, &request, call->limit, call->caller);
+  return xrt_wait_list_wait(queued, &request, call->limit, call->caller);
 }
 
 // It goes straight to the oldest call that still waits, so no newcomer gets ahead of that one.
-void xrt_net_hand_turn_on(xrt_socket_side* side) {
+void xrt_net_hand_side_on(xrt_socket_side* side) {
   xrt_wakes wakes = {0};
-  side->is_turn_taken = xrt_wait_list_claim(&side->turn, XWAIT_OK, &wakes);
-  xrt_wait_list_unlock_and_wake(&side->turn, wakes);
+  side->is_owned = xrt_wait_list_claim(&side->queued, XWAIT_OK, &wakes);
+  bool wakes_selects = side->has_held_up_select && !side->is_owned;
+  if (wakes_selects) side->has_held_up_select = false;
+  xrt_wait_list_unlock_and_wake(&side->queued, wakes);
+  if (wakes_selects) xrt_wait_list_wake_all(&side->ready, XWAIT_OK);
 }
 
 void xrt_net_yield_if_due(xrt_limit limit) {

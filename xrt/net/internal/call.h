@@ -17,7 +17,7 @@ typedef xrt_attempt (*xrt_net_attempt)(xsocket* socket, void* operands);
 // What else differs from one kind of call to another.
 typedef struct {
   xrt_interest interest;
-  bool takes_turn;
+  bool is_exclusive;
   bool drains;       // It is a connection's read, and tells the scheduler when nothing is left.
   const char* step;  // For an error, as in "read".
   const char* verb;  // For a dump, as in "read from".
@@ -36,9 +36,10 @@ typedef struct {
 // Waits until another attempt is worth making. Returns false with the last error set.
 bool xrt_net_wait_to_attempt(xrt_net_call* call);
 
-// With the turn's lock held, which both release. The first gives XWAIT_CLOSED if the socket is.
-xwaitresult xrt_net_wait_for_turn(xrt_net_call* call);
-void xrt_net_hand_turn_on(xrt_socket_side* side);
+// With the lock of the side's queue held, which both release. The first gives XWAIT_CLOSED if the
+// socket is.
+xwaitresult xrt_net_wait_for_side(xrt_net_call* call);
+void xrt_net_hand_side_on(xrt_socket_side* side);
 
 // After a call or a step that did not have to wait. Leaves errno as it is.
 void xrt_net_yield_if_due(xrt_limit limit);
@@ -48,22 +49,22 @@ XRT_INLINE xwaitresult end_as_closed(void) {
   return XWAIT_ERROR;
 }
 
-XRT_INLINE xwaitresult take_turn(xrt_net_call* call, xrt_socket_side* side) {
-  lock_acquire(&side->turn.lock);
-  if (unlikely(side->is_turn_taken)) return xrt_net_wait_for_turn(call);
-  side->is_turn_taken = true;
-  lock_release(&side->turn.lock);
+XRT_INLINE xwaitresult acquire_side(xrt_net_call* call, xrt_socket_side* side) {
+  lock_acquire(&side->queued.lock);
+  if (unlikely(side->is_owned)) return xrt_net_wait_for_side(call);
+  side->is_owned = true;
+  lock_release(&side->queued.lock);
   return XWAIT_OK;
 }
 
 // Leaves errno as it is.
-XRT_INLINE void pass_turn(xrt_socket_side* side) {
-  lock_acquire(&side->turn.lock);
-  if (unlikely(!queue_is_empty(&side->turn.queue))) {
-    xrt_net_hand_turn_on(side);
+XRT_INLINE void release_side(xrt_socket_side* side) {
+  lock_acquire(&side->queued.lock);
+  if (unlikely(!queue_is_empty(&side->queued.queue) || side->has_held_up_select)) {
+    xrt_net_hand_side_on(side);
   } else {
-    side->is_turn_taken = false;
-    lock_release(&side->turn.lock);
+    side->is_owned = false;
+    lock_release(&side->queued.lock);
   }
 }
 
@@ -98,20 +99,20 @@ XRT_INLINE xwaitresult attempt_until_over(xrt_net_call* call, const xrt_net_oper
   }
 }
 
-XRT_INLINE xwaitresult perform_in_turn(xrt_net_call* call, const xrt_net_operation* operation,
-                                       xrt_net_attempt attempt, void* operands) {
+XRT_INLINE xwaitresult perform_as_owner(xrt_net_call* call, const xrt_net_operation* operation,
+                                        xrt_net_attempt attempt, void* operands) {
   if (unlikely(caller_is_cancelled(call->caller))) return XWAIT_CANCELLED;
   xrt_socket_side* side = &call->socket->sides[operation->interest];
-  xwaitresult turn = operation->takes_turn ? take_turn(call, side) : XWAIT_OK;
-  if (unlikely(turn != XWAIT_OK)) {
-    if (turn == XWAIT_CLOSED) return end_as_closed();
-    if (turn == XWAIT_CANCELLED || operation->interest == XRT_WRITE) return turn;
+  xwaitresult entry = operation->is_exclusive ? acquire_side(call, side) : XWAIT_OK;
+  if (unlikely(entry != XWAIT_OK)) {
+    if (entry == XWAIT_CLOSED) return end_as_closed();
+    if (entry == XWAIT_CANCELLED || operation->interest == XRT_WRITE) return entry;
     // It is out of time, but data may be there that the calls in front have been too slow to take.
-    // A read is one system call, so unlike a write it can do no harm out of turn.
+    // A read is one system call, so unlike a write it cannot come between the parts of another.
     call->is_late = true;
   }
   xwaitresult result = attempt_until_over(call, operation, attempt, operands);
-  if (operation->takes_turn && turn == XWAIT_OK) pass_turn(side);
+  if (operation->is_exclusive && entry == XWAIT_OK) release_side(side);
   return result;
 }
 
@@ -124,12 +125,12 @@ XRT_INLINE xwaitresult net_perform(xsocket* socket, const xrt_net_operation* ope
                        .limit = limit,
                        .caller = any_caller_with(token),
                        .is_late = limit_is_try(limit)};
-  // A thread that ended inside a system call would keep its pin and its turn for good.
+  // A thread that ended inside a system call would keep its pin and its side for good.
   bool is_thread = !caller_is_coroutine(call.caller);
   int cancellation = is_thread ? xrt_thread_defer_cancellation() : 0;
-  xwaitresult result = perform_in_turn(&call, operation, attempt, operands);
+  xwaitresult result = perform_as_owner(&call, operation, attempt, operands);
   if (is_thread) xrt_thread_restore_cancellation(cancellation);
-  // Not first, or calls would get their turns in another order than they were made in.
+  // Not first, or calls would queue in another order than they were made in.
   if (!call.has_waited) xrt_net_yield_if_due(limit);
   return result;
 }

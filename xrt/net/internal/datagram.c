@@ -16,7 +16,7 @@ static xrt_attempt attempt_receive(xsocket* socket, void* operands) {
 xwaitresult xrt_datagram_receive(xsocket* socket, void* buffer, size_t size, xrt_received* received,
                                  xdeadline deadline, xcancel* token) {
   static const xrt_net_operation receiving = {
-      .interest = XRT_READ, .takes_turn = true, .step = "receive", .verb = "receive on"};
+      .interest = XRT_READ, .is_exclusive = true, .step = "receive", .verb = "receive on"};
   return net_perform(socket, &receiving, attempt_receive,
                      &(receive_operands){buffer, size, received}, deadline, token);
 }
@@ -34,7 +34,7 @@ static xrt_attempt attempt_send(xsocket* socket, void* operands) {
   return xrt_socket_send_parts(socket->shared.handle, parts, count, self->to, self->done);
 }
 
-// A datagram goes in one system call, so it needs no turn.
+// A datagram goes in one system call, so it need not own the side.
 xwaitresult xrt_datagram_send(xsocket* socket, const xnetbuffer* buffers, size_t count,
                               const xrt_address* to, size_t* done, xdeadline deadline,
                               xcancel* token) {

@@ -1,8 +1,8 @@
 // The inside of a socket.
 //
-// It has a *side* for each interest. A call that transfers first gets that side's *turn*, and keeps
-// it until it returns. While the socket is not ready, the call waits in the side's `ready` list, as
-// do selects and the waits for readiness, which need no turn.
+// It has a *side* for each interest. A call that transfers *owns* its side until it returns, and
+// others queue for it. While the socket is not ready, the owner waits in the side's `ready` list,
+// as do selects and the waits for readiness, which own nothing.
 //
 // What must not happen is that a call sleeps on after a close. The closer marks the socket, and
 // then takes each list's lock to wake it. A call tests the mark under that lock before it waits. So
@@ -17,9 +17,10 @@
 #include "xrt/wait/internal/wait_list.h"
 
 typedef struct {
-  xrt_wait_list turn;  // Its lock covers the next.
-  bool is_turn_taken;
-  xrt_wait_list ready;  // A wake here is only a hint that another attempt is worth making.
+  xrt_wait_list queued;  // Its lock covers the next two.
+  bool is_owned;
+  bool has_held_up_select;  // Since it was last free: see xrt/net/case.c.
+  xrt_wait_list ready;      // A wake here is only a hint that another attempt is worth making.
 } xrt_socket_side;
 
 struct xsocket {
@@ -31,10 +32,8 @@ struct xsocket {
   atomic_bool is_shut;   // For writing.
   atomic_bool is_lent;   // Set under a pin.
   xrt_socket_side sides[2];
-
-  // See stream.c.
-  xrt_futex sends;
-  _Atomic int failure;
+  _Atomic int failure;  // See stream.c.
+  xrt_futex is_gone;    // A close has finished with the handle.
 
   // Constant.
   uint16_t port;

@@ -2,10 +2,10 @@
 // what looks like the end of the input, and a message that was cut off would pass for a whole one.
 // So the socket keeps the failure.
 //
-// What must not happen is that a read finds that end while a send on another thread has the failure
-// and has yet to store it. `sends` is odd from before each send until after that store, and only
-// the write that has the turn changes it. The kernel's lock on the socket orders the send before
-// the read, which therefore finds the number odd and waits, or acquires a later one.
+// What must not happen is that a read finds that end while another thread's call has the failure
+// and has yet to store it. That call stores it under its pin. So the read waits until there is no
+// pin, which acquires the store. It does so only if both directions have ended, as they have after
+// any failure; and then no call keeps a pin for long.
 
 #include "xrt/cosched/internal/sim_tcp.h"
 #include "xrt/cosched/internal/socket_watch.h"
@@ -22,13 +22,23 @@ static void keep_failure(xsocket* socket, int error) {
   }
 }
 
-// After a read has found the end: returns an errno value, or 0 if that was the peer's doing.
-static int failure_behind_end(xsocket* socket) {
-  uint32_t sends = load_acquire(&socket->sends);
-  while (sends % 2 && load_acquire(&socket->sends) == sends) {
-    xrt_wait_for_last_touch(&socket->sends, sends);
+static XRT_NOINLINE xwaitresult end_or_failure(xsocket* socket) {
+  xrt_shared_socket* shared = &socket->shared;
+  bool may_have_failed = true;
+  if (socket_pin(shared)) {
+    int cancellation = xrt_thread_defer_cancellation();
+    may_have_failed = xrt_socket_has_hung_up(shared->handle);
+    xrt_thread_restore_cancellation(cancellation);
+    socket_unpin(shared);
   }
-  return load_relaxed(&socket->failure);
+  for (uint32_t state;
+       may_have_failed && (state = load_acquire(&shared->state)) >= XRT_SOCKET_PIN;) {
+    xrt_wait_for_last_touch(&shared->state, state);
+  }
+  int failure = load_relaxed(&socket->failure);
+  if (!failure) return XWAIT_CLOSED;
+  fail_io(failure, "read");
+  return XWAIT_ERROR;
 }
 
 typedef struct {
@@ -37,22 +47,23 @@ typedef struct {
   size_t* done;
 } read_operands;
 
-// A read of TCP's that does not fill its buffer has drained the socket. One that does cannot tell,
-// unless it asks, which takes a slower system call. So it asks once the read before it has been
-// full too, as with messages of one size. A Unix socket's read says nothing: it also stops short at
-// any descriptors that come with the data.
+// A read of TCP's that does not fill its buffer has drained the socket. One that does fill it
+// cannot tell, unless it asks for the count of bytes left (Linux's TCP_INQ), which takes a slower
+// system call. So it asks once the read before it has been full too, as with messages of one size.
+// A Unix socket's short read says nothing: it also stops at any descriptors that come with the
+// data.
 XRT_INLINE xrt_attempt read_and_report(xsocket* socket, const read_operands* self) {
   xrt_handle handle = socket->shared.handle;
   xrt_registration* lasting = xrt_self.coroutine ? xrt_socket_watch_find(&socket->shared) : NULL;
   bool is_empty = false;
   xrt_attempt outcome =
       lasting && lasting->was_read_full
-          ? xrt_socket_read_and_ask(handle, self->buffer, self->size, self->done, &is_empty)
+          ? xrt_socket_read_and_count(handle, self->buffer, self->size, self->done, &is_empty)
           : xrt_socket_read(handle, self->buffer, self->size, self->done);
   if (lasting && outcome == XRT_SUCCEEDED) {
     bool is_tcp = is_tcp_connection(socket), is_full = is_tcp && *self->done == self->size;
-    if (unlikely(is_full && !lasting->has_tried_asking)) xrt_socket_allow_asking(handle);
-    lasting->has_tried_asking |= is_full;
+    if (unlikely(is_full && !lasting->has_enabled_count)) xrt_socket_enable_count(handle);
+    lasting->has_enabled_count |= is_full;
     lasting->was_read_full = is_full;
     registration_report_read(lasting, is_tcp && (!is_full || is_empty));
   }
@@ -62,10 +73,7 @@ XRT_INLINE xrt_attempt read_and_report(xsocket* socket, const read_operands* sel
 XRT_INLINE xrt_attempt attempt_read(xsocket* socket, void* operands) {
   xrt_attempt outcome = read_and_report(socket, operands);
   if (unlikely(outcome == XRT_FAILED)) keep_failure(socket, errno);
-  int failure = unlikely(outcome == XRT_REACHED_END) ? failure_behind_end(socket) : 0;
-  if (likely(!failure)) return outcome;
-  errno = failure;
-  return XRT_FAILED;
+  return outcome;
 }
 
 static xrt_attempt attempt_nothing(xsocket* socket, void* operands) {
@@ -81,13 +89,14 @@ static XRT_NOINLINE xwaitresult read_nothing(xsocket* socket, xdeadline deadline
 xwaitresult xrt_stream_read(xsocket* socket, void* buffer, size_t size, size_t* done,
                             xdeadline deadline, xcancel* token) {
   static const xrt_net_operation reading = {.interest = XRT_READ,
-                                            .takes_turn = true,
+                                            .is_exclusive = true,
                                             .drains = true,
                                             .step = "read",
                                             .verb = "read from"};
   if (unlikely(size == 0)) return read_nothing(socket, deadline, token);
-  return net_perform(socket, &reading, attempt_read, &(read_operands){buffer, size, done}, deadline,
-                     token);
+  read_operands operands = {buffer, size, done};
+  xwaitresult result = net_perform(socket, &reading, attempt_read, &operands, deadline, token);
+  return unlikely(result == XWAIT_CLOSED) ? end_or_failure(socket) : result;
 }
 
 static XRT_NOINLINE xrt_attempt send_several(xrt_handle handle, xrt_unsent* unsent) {
@@ -106,12 +115,8 @@ XRT_INLINE xrt_attempt send_some(xrt_handle handle, xrt_unsent* unsent) {
 }
 
 XRT_INLINE xrt_attempt attempt_write(xsocket* socket, void* unsent) {
-  uint32_t sends = load_relaxed(&socket->sends);
-  store_relaxed(&socket->sends, sends + 1);
   xrt_attempt outcome = send_some(socket->shared.handle, unsent);
   if (unlikely(outcome == XRT_FAILED)) keep_failure(socket, errno);
-  // Unchecked order: the explorer knows nothing of the kernel's lock. See the top of this file.
-  store_release(&socket->sends, sends + 2);
   sim_tcp_report_send();
   return outcome;
 }
@@ -119,7 +124,7 @@ XRT_INLINE xrt_attempt attempt_write(xsocket* socket, void* unsent) {
 xwaitresult xrt_stream_write(xsocket* socket, const xnetbuffer* buffers, size_t count, size_t* done,
                              xdeadline deadline, xcancel* token) {
   static const xrt_net_operation writing = {
-      .interest = XRT_WRITE, .takes_turn = true, .step = "write", .verb = "write to"};
+      .interest = XRT_WRITE, .is_exclusive = true, .step = "write", .verb = "write to"};
   xrt_unsent unsent = {.next = buffers, .left = count};
   xwaitresult result = net_perform(socket, &writing, attempt_write, &unsent, deadline, token);
   *done = unsent.passed + unsent.offset;

@@ -21,12 +21,12 @@ enum { XRT_MAX_PARTS = 64 };
 xrt_attempt xrt_socket_send_parts(xrt_handle socket, const xrt_part* parts, size_t count,
                                   const xrt_address* to, size_t* sent);
 
-// Lets the call below ask a TCP socket what is left in it, if the system can say.
-void xrt_socket_allow_asking(xrt_handle socket);
+// Has a TCP socket tell the call below how many bytes are left in it, if the system can.
+void xrt_socket_enable_count(xrt_handle socket);
 
 // As xrt_socket_read() on a stream. It sets `*is_empty` if it knows that nothing is left to read.
-xrt_attempt xrt_socket_read_and_ask(xrt_handle socket, void* buffer, size_t size, size_t* done,
-                                    bool* is_empty);
+xrt_attempt xrt_socket_read_and_count(xrt_handle socket, void* buffer, size_t size, size_t* done,
+                                      bool* is_empty);
 
 typedef struct {
   size_t size;  // Of what has been stored.

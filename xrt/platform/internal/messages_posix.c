@@ -33,12 +33,12 @@ xrt_attempt xrt_socket_send_parts(xrt_handle socket, const xrt_part* parts, size
 #define TCP_INQ (-1)  // Only Linux has it, and the others refuse this.
 #endif
 
-void xrt_socket_allow_asking(xrt_handle socket) {
+void xrt_socket_enable_count(xrt_handle socket) {
   setsockopt(socket, IPPROTO_TCP, TCP_INQ, &(int){1}, sizeof(int));
 }
 
-xrt_attempt xrt_socket_read_and_ask(xrt_handle socket, void* buffer, size_t size, size_t* done,
-                                    bool* is_empty) {
+xrt_attempt xrt_socket_read_and_count(xrt_handle socket, void* buffer, size_t size, size_t* done,
+                                      bool* is_empty) {
   _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
   struct msghdr message = {.msg_iov = &(struct iovec){buffer, size},
                            .msg_iovlen = 1,

@@ -20,7 +20,7 @@ static xrt_lookup failed(int code, int error) {
     case EAI_MEMORY:
       return failed(EAI_SYSTEM, ENOMEM);
     case EAI_AGAIN:
-      return (xrt_lookup){.failure = "resolve the name (getaddrinfo): no answer for now"};
+      return failed(EAI_SYSTEM, EAGAIN);
     case EAI_FAIL:
       return (xrt_lookup){.failure = "resolve the name (getaddrinfo): the name server has failed"};
     default:

@@ -31,6 +31,9 @@ xrt_attempt xrt_socket_finish_connect(xrt_handle socket, const void* address, si
 // Whether it is shut down for reading, so that nothing more will come than it has.
 bool xrt_socket_input_is_shut(xrt_handle socket);
 
+// Whether both directions have ended, by shutdowns or by a failure.
+bool xrt_socket_has_hung_up(xrt_handle socket);
+
 bool xrt_socket_has_peer(xrt_handle socket);
 
 // Switch off TCP's delay of small writes for good, and its delay of acknowledgements for now. Both

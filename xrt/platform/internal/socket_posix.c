@@ -25,6 +25,11 @@ bool xrt_socket_input_is_shut(xrt_handle socket) {
   return poll(&query, 1, 0) == 1 && (query.revents & POLLRDHUP);
 }
 
+bool xrt_socket_has_hung_up(xrt_handle socket) {
+  struct pollfd query = {.fd = socket};
+  return poll(&query, 1, 0) == 1 && (query.revents & POLLHUP);
+}
+
 // Whether a socket that has given 0 bytes is at its end, and has not given an empty message.
 static bool is_at_end(xrt_handle socket) {
   int type = socket_option(socket, SO_TYPE);

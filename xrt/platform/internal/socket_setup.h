@@ -42,8 +42,8 @@ bool xrt_socket_shut_output(xrt_handle socket);
 // For a TCP connection.
 void xrt_socket_reset_on_close(xrt_handle socket);
 
-// Ends the socket as a close would, but keeps its number taken, by one on which every transfer
-// fails. It still has to be closed.
+// Ends the socket as a close would, but keeps its number taken, by one that carries nothing. That
+// still has to be closed.
 void xrt_socket_disable(xrt_handle socket);
 
 // Leaves errno as it is.

@@ -77,12 +77,23 @@ void xrt_socket_reset_on_close(xrt_handle socket) {
   setsockopt(socket, SOL_SOCKET, SO_LINGER, &no_time, sizeof no_time);
 }
 
-// A shutdown is second best: it also ends the socket for any other process that has it.
+// Second best, since it also ends the socket for any other process that has it. Where a close would
+// reset the connection, a shutdown must not show the peer a proper end.
+static void end_in_place(xrt_handle socket) {
+  struct linger linger = {0};
+  getsockopt(socket, SOL_SOCKET, SO_LINGER, &linger, &(socklen_t){sizeof linger});
+  if (linger.l_onoff && linger.l_linger == 0) {
+    (void)connect(socket, &(struct sockaddr){.sa_family = AF_UNSPEC}, sizeof(struct sockaddr));
+  } else {
+    shutdown(socket, SHUT_RDWR);
+  }
+}
+
 void xrt_socket_disable(xrt_handle socket) {
   int saved = errno;
   xrt_handle unconnected;
   bool is_open = xrt_socket_open(XRT_UNIX, XRT_STREAM_SOCKET, &unconnected);
-  if (!is_open || dup3(unconnected, socket, O_CLOEXEC) < 0) shutdown(socket, SHUT_RDWR);
+  if (!is_open || dup3(unconnected, socket, O_CLOEXEC) < 0) end_in_place(socket);
   if (is_open) close(unconnected);
   errno = saved;
 }

@@ -30,7 +30,8 @@ enum class Interrupter { kClosed, kOpen, kSent };
 struct Kernel {
   enum { kFree, kConnected, kDisabled } number;
   int connections, unread, sleepers;
-  bool has_end, is_shut, refuses_edges;
+  bool has_end, has_room, was_reset, has_error, is_shut, refuses_edges;
+  int errors[kMaxParties];
   Request requests[kMaxParties];
   Interrupter interrupters[kMaxParties];
 } kernel;
@@ -49,8 +50,14 @@ void BeginSystemCall(const char* name) {
 
 // A shutdown makes no room, as with a Unix socket.
 unsigned Readiness() {
-  return (kernel.unread || kernel.has_end ? XRT_READABLE : 0) |
+  return (kernel.has_room || kernel.was_reset ? XRT_WRITABLE : 0) |
+         (kernel.unread || kernel.has_end ? XRT_READABLE : 0) |
          (kernel.has_end ? XRT_INPUT_BOUNDARY : 0);
+}
+
+xrt_attempt Failure(int error) {
+  kernel.errors[running] = error;
+  return XRT_FAILED;
 }
 
 void MakeEdge() {
@@ -77,7 +84,7 @@ int OpenConnection() {
   kernel.number = Kernel::kConnected;
   kernel.connections++;
   kernel.unread = 0;
-  kernel.has_end = kernel.is_shut = false;
+  kernel.has_end = kernel.has_room = kernel.was_reset = kernel.has_error = kernel.is_shut = false;
   return Number();
 }
 
@@ -94,6 +101,20 @@ void PeerEnds() {
   kernel.has_end = true;
   MakeEdge();
 }
+
+void PeerResets() {
+  PeerEnds();
+  kernel.was_reset = kernel.has_error = true;
+}
+
+void PeerMakesRoom() {
+  MaybePreempt();
+  kernel.has_room = true;
+  MakeEdge();
+}
+
+// The library's errno. The parties are fibers of one thread, and would share the real one.
+extern "C" int* xrt_verify_errno() { return &kernel.errors[running]; }
 
 // ---- For the stand-in poller.
 
@@ -137,9 +158,10 @@ xrt_address __wrap_xrt_socket_local_address(xrt_handle /*socket*/) {
   return address;
 }
 
-xrt_attempt __wrap_xrt_socket_read_and_ask(xrt_handle /*socket*/, void* buffer, size_t size,
-                                           size_t* done, bool* is_empty) {
+xrt_attempt __wrap_xrt_socket_read_and_count(xrt_handle /*socket*/, void* buffer, size_t size,
+                                             size_t* done, bool* is_empty) {
   BeginSystemCall("reads");
+  if (std::exchange(kernel.has_error, false)) return Failure(ECONNRESET);
   if (kernel.unread == 0) return kernel.has_end ? XRT_REACHED_END : XRT_WOULD_BLOCK;
   *done = std::min<size_t>(size, kernel.unread);
   std::fill_n(static_cast<char*>(buffer), *done, kernel.connections);
@@ -150,14 +172,22 @@ xrt_attempt __wrap_xrt_socket_read_and_ask(xrt_handle /*socket*/, void* buffer, 
 
 xrt_attempt __wrap_xrt_socket_read(xrt_handle socket, void* buffer, size_t size, size_t* done) {
   bool is_empty;
-  return __wrap_xrt_socket_read_and_ask(socket, buffer, size, done, &is_empty);
+  return __wrap_xrt_socket_read_and_count(socket, buffer, size, done, &is_empty);
 }
 
-xrt_attempt __wrap_xrt_socket_write(xrt_handle /*socket*/, const void* /*buffer*/, size_t /*size*/,
-                                    size_t* /*done*/) {
+xrt_attempt __wrap_xrt_socket_write(xrt_handle /*socket*/, const void* /*buffer*/, size_t size,
+                                    size_t* done) {
   BeginSystemCall("writes");
-  errno = EPIPE;
-  return kernel.is_shut ? XRT_FAILED : XRT_WOULD_BLOCK;
+  if (std::exchange(kernel.has_error, false)) return Failure(ECONNRESET);
+  if (kernel.is_shut || kernel.was_reset) return Failure(EPIPE);
+  if (!kernel.has_room) return XRT_WOULD_BLOCK;
+  *done = size;
+  return XRT_SUCCEEDED;
+}
+
+bool __wrap_xrt_socket_has_hung_up(xrt_handle /*socket*/) {
+  BeginSystemCall("polls for a hang-up");
+  return kernel.was_reset;
 }
 
 bool __wrap_xrt_socket_shut_output(xrt_handle /*socket*/) {

@@ -8,7 +8,7 @@
 namespace xrt_verify {
 
 // Puts a new connection behind the number, and returns that. Each byte that comes on the nth
-// connection of a run has the value n. It never has room for a write.
+// connection of a run has the value n. It has no room for a write until the peer makes some.
 int OpenConnection();
 
 bool IsNumberTaken();
@@ -16,6 +16,8 @@ bool IsNumberTaken();
 // What the peer of the present connection does, unless that has been closed.
 void PeerSends(int bytes);
 void PeerEnds();
+void PeerResets();  // One read or write gets the error.
+void PeerMakesRoom();
 
 // For the rest of the run the stand-in poller refuses edges, as the portable one does.
 void RefuseEdges();
