@@ -57,7 +57,7 @@ TEST(Proxy, CurlGetsRealFilesThroughItFromAnHttpServer) {
       StartTool("python3 -u -m http.server --bind 127.0.0.1 --directory " + served + " 0");
   std::string line = http.ReadLine();
   ASSERT_TRUE(Contains(line, " port ")) << http.Finish().err;
-  Proxy proxy("localhost:" + std::to_string(std::stoi(line.substr(line.find(" port ") + 6))));
+  Proxy proxy("127.0.0.1:" + std::to_string(std::stoi(line.substr(line.find(" port ") + 6))));
   Process::Result curl =
       StartTool(
           "curl -q --silent --show-error --fail --noproxy '*' --parallel --parallel-immediate "

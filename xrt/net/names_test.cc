@@ -25,10 +25,10 @@ struct {
   xrt_testing::Gate* gate;
   bool lacks_ipv6;
   bool binds_to_target;
+  std::set<int> threads;  // Those that it has run on.
 } stand_in;
 
 std::atomic<int> lookups;
-std::atomic<std::thread::id> resolving_thread;
 thread_local std::vector<int> dialled_ports;
 thread_local std::vector<xdeadline> dialled_at;
 thread_local sockaddr_storage last_bound;
@@ -45,7 +45,7 @@ decltype(bind) __real_bind;
 int __wrap_getaddrinfo(const char* host, const char* port, const addrinfo* hints, addrinfo** list) {
   std::lock_guard<std::mutex> lock(stand_in.mutex);
   lookups++;
-  resolving_thread = std::this_thread::get_id();
+  if (!xrtCoCurrent()) stand_in.threads.insert(gettid());
   if (stand_in.gate) stand_in.gate->Wait();
   if (stand_in.failure) return stand_in.failure;
   if (std::string(host) == "localhost") return __real_getaddrinfo(host, port, hints, list);
@@ -99,8 +99,13 @@ class Names : public LeaksNoDescriptor<SpellingTest<Where>> {
   ~Names() override {
     std::lock_guard<std::mutex> lock(stand_in.mutex);
     stand_in.failure = 0;
-    stand_in.gate = nullptr;
     stand_in.lacks_ipv6 = stand_in.binds_to_target = false;
+  }
+
+ public:
+  // Valgrind takes what libc keeps for a thread that is still there for a leak.
+  static void TearDownTestSuite() {
+    for (int thread : stand_in.threads) WaitUntil([=] { return !ThreadExists(thread); });
   }
 
   static void Resolve(std::vector<Answer> answers) {
@@ -147,7 +152,7 @@ TEST_P(Names, ANameIsResolvedOnAnotherThreadAndANumberNotAtAll) {
     EXPECT_EQ(xrtNetPeerAddress(Dial("localhost" + port)), "127.0.0.1" + port);
     EXPECT_EQ(xrtNetPeerAddress(Dial(port)), "127.0.0.1" + port);
     EXPECT_EQ(lookups, 2);
-    EXPECT_NE(resolving_thread, std::this_thread::get_id());
+    EXPECT_TRUE(!stand_in.threads.empty() && !stand_in.threads.count(gettid()));
   });
 }
 
@@ -182,6 +187,8 @@ TEST_P(Names, ADialLeavesASlowResolverBehind) {
     dialler.Join();
     gate.Open();
     WaitUntil([=] { return LiveBlocks() == with_token; });
+    std::lock_guard<std::mutex> lock(stand_in.mutex);
+    stand_in.gate = nullptr;
   }
   EXPECT_EQ(LiveBlocks(), before);
 }

@@ -409,7 +409,8 @@ TEST_P(Net, APeerThatSendsAByteAtATimeLosesNone) {
 }
 
 TEST_P(Net, RunningOutOfDescriptorsFailsOnlyTheCallThatNeedsOne) {
-  if (getenv("XRT_RUNNER")) GTEST_SKIP() << "Valgrind accepts the client, and then drops it";
+  const char* runner = getenv("XRT_RUNNER");
+  if (runner && Contains(runner, "valgrind")) GTEST_SKIP() << "it drops the client that it accepts";
   Socket listener = Listen();
   Connection both(listener);
   Socket waiting = Dial(xrtNetLocalAddress(listener)), other;

@@ -16,13 +16,14 @@
 xrt_attempt xrt_socket_send_parts(xrt_handle socket, const xrt_part* parts, size_t count,
                                   const xrt_address* to, size_t* sent) {
   struct iovec vectors[XRT_MAX_PARTS];
+  vectors[0] = (struct iovec){"", 0};  // Not every system sends a message that has no vector.
   for (size_t i = 0; i < count; i++) {
     vectors[i] = (struct iovec){(void*)parts[i].data, parts[i].size};
   }
   struct msghdr message = {.msg_name = to ? (void*)to->storage : NULL,
                            .msg_namelen = to ? to->size : 0,
-                           .msg_iov = count ? vectors : NULL,
-                           .msg_iovlen = count};
+                           .msg_iov = vectors,
+                           .msg_iovlen = count ? count : 1};
   ssize_t size = sendmsg(socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
   if (size < 0) return attempt_from_errno();
   *sent = (size_t)size;
