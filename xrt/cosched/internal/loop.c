@@ -83,7 +83,7 @@ static bool wake_those_due(xcosched* sched) {
 }
 
 bool xrt_sched_spin(xcosched* sched, xdeadline deadline) {
-  if (awaits_descriptors(sched)) return true;
+  if (awaits_descriptors(sched)) return sched->reactor_ops->spin(sched->reactor, deadline);
   for (xrt_backoff backoff = {0}; xrt_backoff_step(&backoff, &XRT_BACKOFF_FOR_WAKE);) {
     if (has_mail(sched) || (backoff.since && limit_passed(&(xrt_limit){deadline}))) return false;
   }

@@ -172,6 +172,10 @@ static bool poll_descriptors(xrt_reactor* self, xdeadline deadline) {
   return count >= 0 || fail_io(errno, "waiting for descriptors");
 }
 
+static bool spin(xrt_reactor* self, xdeadline deadline) {
+  return xrt_busy_poll_spin(&self->busy_poll, self->sched, deadline);
+}
+
 static void destroy(xrt_reactor* self) {
   xrt_reactor** link = &xrt_reactors;
   while (*link != self) link = &(*link)->next;
@@ -187,7 +191,7 @@ static void* resize_for_poller(void* block, size_t size) {
 }
 
 xrt_reactor* xrt_reactor_of(xcosched* sched) {
-  static const xrt_reactor_ops ops = {is_busy, poll_descriptors, notify, leave, destroy};
+  static const xrt_reactor_ops ops = {is_busy, poll_descriptors, spin, notify, leave, destroy};
   if (sched->reactor) return sched->reactor;
   xrt_reactor* self = xrt_alloc(sizeof *self, "out of memory for a reactor");
   if (!self) return NULL;

@@ -4,6 +4,7 @@
 #ifndef XRT_COSCHED_INTERNAL_REACTOR_STATE_H_
 #define XRT_COSCHED_INTERNAL_REACTOR_STATE_H_
 
+#include "xrt/cosched/internal/busy_poll.h"
 #include "xrt/cosched/internal/reactor.h"
 #include "xrt/cosched/internal/registrations.h"
 
@@ -14,6 +15,7 @@ struct xrt_reactor {
   struct xrt_fd_entry* entries;  // By descriptor.
   size_t entry_count;
   xrt_registrations sockets;
+  xrt_busy_poll busy_poll;
   size_t waits;      // Those that rely on the poller.
   unsigned accepts;  // Up to MANY_ACCEPTS.
   bool is_open;      // The poller is.

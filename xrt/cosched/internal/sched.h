@@ -113,7 +113,8 @@ typedef struct {
   bool (*is_busy)(const xrt_reactor* reactor);
   // Readies such coroutines, sleeping until there is one, a notification or the deadline.
   bool (*poll)(xrt_reactor* reactor, xdeadline deadline);
-  // Ends that sleep. Any thread, with no lock held.
+  bool (*spin)(xrt_reactor* reactor, xdeadline deadline);  // As xrt_sched_spin().
+  // Ends the sleep of a poll. Any thread, with no lock held.
   void (*notify)(xrt_reactor* reactor);
   // The scheduler's thread is leaving its loop.
   void (*leave)(xrt_reactor* reactor);

@@ -2,6 +2,7 @@
 // real ones. Only the socket of sockets.h ever becomes ready, no alarm rings, and each party may
 // have one poller.
 
+#include "xrt/cosched/internal/busy_poll.h"
 #include "xrt/platform/internal/notifier.h"
 #include "xrt/platform/internal/poller.h"
 #include "xrt/verify/explorer/shim.h"
@@ -57,6 +58,12 @@ bool xrt_poller_disarm(xrt_poller* poller, xrt_handle handle) {
 }
 
 // The rest have nothing to do.
+
+// The loop has just polled, and further polls would find nothing that this one cannot.
+bool xrt_busy_poll_spin(xrt_busy_poll* self, xcosched* sched, xdeadline deadline) {
+  (void)self, (void)sched, (void)deadline;
+  return true;
+}
 
 bool xrt_poller_reserve(xrt_poller* poller, xrt_handle handle) {
   (void)poller, (void)handle;
