@@ -1,13 +1,13 @@
 #include "xrt/net/internal/call.h"
 
 #include "xrt/cosched/internal/sched.h"
-#include "xrt/net/internal/readiness.h"
 
 enum {
   // A system call takes far longer than a call on a channel, so it counts as several of those.
   CALLS_PER_SYSTEM_CALL = 8,
   // Some sockets poll ready and never are, such as one with something in its error queue.
-  MOST_FALSE_ALARMS = 16,
+  // A call that keeps waiting in vain pauses now and then, and so cannot take a whole processor.
+  WAITS_PER_PAUSE = 16,
 };
 
 static void describe(const void* subject, xrt_writer* out) {
@@ -20,22 +20,17 @@ static xrt_socket_side* side_of(const xrt_net_call* call) {
   return &call->socket->sides[call->operation->interest];
 }
 
-bool xrt_net_wait_to_attempt(xrt_net_call* call) {
-  xrt_readiness awaited = {.sockets = &call->socket,
-                           .count = 1,
-                           .interest = call->operation->interest,
-                           .list = &side_of(call)->ready,
-                           .describe = describe,
-                           .subject = call};
+xwaitresult xrt_net_wait_to_attempt(xrt_net_call* call, xrt_readiness* awaited) {
+  *awaited = (xrt_readiness){.sockets = &call->socket,
+                             .count = 1,
+                             .interest = call->operation->interest,
+                             .list = &side_of(call)->ready,
+                             .describe = describe,
+                             .subject = call};
   call->has_waited = true;
-  if (unlikely(call->false_alarms == MOST_FALSE_ALARMS)) {
-    call->false_alarms = 0;
-    xrt_readiness_pause(&awaited, call->limit, call->caller);
-    return true;
-  }
-  xwaitresult result = xrt_readiness_wait(&awaited, call->limit, call->caller);
-  call->false_alarms += result == XWAIT_OK;
-  return result != XWAIT_ERROR;
+  return unlikely(++call->vain_waits % WAITS_PER_PAUSE == 0)
+             ? xrt_readiness_pause(awaited, call->limit, call->caller)
+             : xrt_readiness_wait(awaited, call->limit, call->caller);
 }
 
 xwaitresult xrt_net_wait_for_side(xrt_net_call* call) {

@@ -8,7 +8,7 @@
 
 #include "xrt/cancel/internal/token.h"
 #include "xrt/cosched/internal/socket_watch.h"
-#include "xrt/net/internal/socket.h"
+#include "xrt/net/internal/readiness.h"
 #include "xrt/platform/internal/thread_start.h"
 
 // Called with the socket pinned. After XRT_FAILED, errno says why.
@@ -30,11 +30,12 @@ typedef struct {
   xrt_caller caller;
   bool is_late;  // The deadline has been seen to pass, so the next attempt that fails is the last.
   bool has_waited;
-  uint8_t false_alarms;
+  uint8_t vain_waits;  // In a row.
 } xrt_net_call;
 
-// Waits until another attempt is worth making. Returns false with the last error set.
-bool xrt_net_wait_to_attempt(xrt_net_call* call);
+// Waits until another attempt is worth making, as xrt_readiness_wait() does. It fills in
+// `*awaited`, which is the caller's so that this need not be returned through.
+xwaitresult xrt_net_wait_to_attempt(xrt_net_call* call, xrt_readiness* awaited);
 
 // With the lock of the side's queue held, which both release. The first gives XWAIT_CLOSED if the
 // socket is.
@@ -75,8 +76,8 @@ XRT_INLINE xwaitresult attempt_until_over(xrt_net_call* call, const xrt_net_oper
   xsocket* socket = call->socket;
   bool would_block = operation->drains && !call->is_late && caller_is_coroutine(call->caller) &&
                      xrt_socket_watch_is_drained(&socket->shared);
-  for (;;) {
-    if (would_block && !xrt_net_wait_to_attempt(call)) return XWAIT_ERROR;
+  for (xrt_readiness awaited;;) {
+    if (would_block && xrt_net_wait_to_attempt(call, &awaited) == XWAIT_ERROR) return XWAIT_ERROR;
     if (unlikely(caller_is_cancelled(call->caller))) return XWAIT_CANCELLED;
     if (unlikely(!socket_pin(&socket->shared))) return end_as_closed();
     xrt_attempt outcome = attempt(socket, operands);
@@ -93,7 +94,7 @@ XRT_INLINE xwaitresult attempt_until_over(xrt_net_call* call, const xrt_net_oper
       would_block = !call->is_late;
     } else {
       would_block = false;
-      call->false_alarms = 0;
+      call->vain_waits = 0;
       xrt_net_yield_if_due(call->limit);
     }
   }

@@ -16,8 +16,8 @@ static xrt_limit at_most_a_pause(xrt_limit limit) {
   return end < limit.value ? limit_until(end) : limit;
 }
 
-static xwaitresult wait_in_list(const xrt_readiness* awaited, const xrt_parker* thread_parker,
-                                xrt_limit limit, xrt_caller caller) {
+XRT_INLINE xwaitresult wait_in_list(const xrt_readiness* awaited, const xrt_parker* thread_parker,
+                                    xrt_limit limit, xrt_caller caller) {
   lock_acquire(&awaited->list->lock);
   if (awaited->count && has_ended(awaited->sockets[0], awaited->interest)) {
     lock_release(&awaited->list->lock);
@@ -55,7 +55,6 @@ typedef struct {
   const xrt_readiness* awaited;
   xrt_interrupter interrupter;
   bool has_interrupter;
-  bool has_ended_early;  // The system call has, for whatever reason.
 } socket_parker;
 
 static socket_parker* parker_of(const xrt_waiter* waiter) {
@@ -65,15 +64,14 @@ static socket_parker* parker_of(const xrt_waiter* waiter) {
 // A close waits for these pins. It has claimed the waiter by then, and so interrupts the sleep.
 static void sleep_on_sockets(socket_parker* self, xdeadline deadline) {
   const xrt_readiness* awaited = self->awaited;
-  xrt_handle handles[XRT_MAX_WAITED_SOCKETS];
+  xrt_handle handles[XRT_MAX_WAITED_SOCKETS] = {0};
   size_t pinned = 0;
   for (; pinned < awaited->count && socket_pin(&awaited->sockets[pinned]->shared); pinned++) {
     handles[pinned] = awaited->sockets[pinned]->shared.handle;
   }
   const xrt_interrupter* interrupter = self->has_interrupter ? &self->interrupter : NULL;
-  self->has_ended_early =
-      pinned == awaited->count && xrt_sockets_wait(handles, pinned, awaited->interest, interrupter,
-                                                   deadline) != XRT_WOULD_BLOCK;
+  if (pinned == awaited->count)
+    xrt_sockets_wait(handles, pinned, awaited->interest, interrupter, deadline);
   for (size_t i = 0; i < pinned; i++) socket_unpin(&awaited->sockets[i]->shared);
 }
 
@@ -107,7 +105,7 @@ static XRT_NOINLINE xwaitresult block_for(const xrt_readiness* awaited, xrt_limi
   if (!self.has_interrupter) limit = at_most_a_pause(limit);
   xwaitresult result = wait_in_list(awaited, &self.parker, limit, caller);
   if (self.has_interrupter) xrt_interrupter_close(&self.interrupter);
-  return result == XWAIT_TIMEOUT && self.has_ended_early ? XWAIT_OK : result;
+  return result;
 }
 
 // ---- Either.
@@ -117,8 +115,8 @@ xwaitresult xrt_readiness_wait(const xrt_readiness* awaited, xrt_limit limit, xr
                                      : block_for(awaited, limit, caller);
 }
 
-void xrt_readiness_pause(const xrt_readiness* awaited, xrt_limit limit, xrt_caller caller) {
-  wait_in_list(awaited, NULL, at_most_a_pause(limit), caller);
+xwaitresult xrt_readiness_pause(const xrt_readiness* awaited, xrt_limit limit, xrt_caller caller) {
+  return wait_in_list(awaited, NULL, at_most_a_pause(limit), caller);
 }
 
 // A Unix socket whose buffer is full does not poll writable after its own shutdown.

@@ -16,12 +16,12 @@ typedef struct {
   const void* subject;
 } xrt_readiness;
 
-// For sockets that the caller has just found not ready. XWAIT_OK means that one may be ready by
-// now, or closed. XWAIT_TIMEOUT may come early. So the caller looks again after either.
+// For sockets that the caller has just found not ready. Only XWAIT_ERROR says anything: after any
+// other result, the caller looks again at them, at its token and at the clock.
 xwaitresult xrt_readiness_wait(const xrt_readiness* awaited, xrt_limit limit, xrt_caller caller);
 
 // For what no event announces: waits in the same way for a few milliseconds, and watches nothing.
-void xrt_readiness_pause(const xrt_readiness* awaited, xrt_limit limit, xrt_caller caller);
+xwaitresult xrt_readiness_pause(const xrt_readiness* awaited, xrt_limit limit, xrt_caller caller);
 
 // With the socket pinned: asks the system whether it is ready now.
 xrt_attempt xrt_readiness_poll(const xsocket* socket, xrt_interest interest);
