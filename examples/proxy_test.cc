@@ -152,6 +152,20 @@ TEST(Proxy, OnSigtermItStopsAcceptingLetsConnectionsFinishAndCutsOffTheRest) {
   EXPECT_FAILS(Receive(its_server), "<error>", XERR_IO);
 }
 
+TEST(Proxy, ItsTableOfDescriptorsHasGrownBeforeItsThreadsStart) {
+#if defined(XRT_PORTABLE) || defined(XRT_THREAD_SANITIZER)
+  GTEST_SKIP() << "it needs the Linux back end, and no thread before the library's";
+#endif
+  if (getenv("XRT_RUNNER")) GTEST_SKIP() << "the table is the runner's";
+  rlimit limit;
+  getrlimit(RLIMIT_NOFILE, &limit);
+  Proxy proxy(UnixAddress());
+  std::string status = Contents("/proc/" + std::to_string(proxy.process().id()) + "/status");
+  EXPECT_GE(std::stoul(status.substr(status.find("FDSize:") + 7)),
+            std::min<rlim_t>(limit.rlim_cur, 16384));
+  proxy.Stop();
+}
+
 TEST(Proxy, RefusesBadArguments) {
   EXPECT_EQ(Process("examples/proxy").Finish().status, 2);
   Process::Result result = Process("examples/proxy 127.0.0.1:0 http://localhost:80").Finish();

@@ -234,14 +234,14 @@ class BlockedCalls {
 
 TEST_P(Net, ATokenEndsEveryWait) {
   Token token;
-  BlockedCalls calls([this](auto body) { return Start(body); }, token, XWAIT_CANCELLED);
+  BlockedCalls calls([this](const auto& body) { return Start(body); }, token, XWAIT_CANCELLED);
   xrtCancelRequest(token);
 }
 
 // ---- Closing.
 
 TEST_P(Net, ACloseEndsEveryCallPresentAndLater) {
-  BlockedCalls calls([this](auto body) { return Start(body); }, nullptr, XWAIT_ERROR);
+  BlockedCalls calls([this](const auto& body) { return Start(body); }, nullptr, XWAIT_ERROR);
   for (xsocket* each : std::vector<xsocket*>{calls.both.near, calls.listener, calls.udp}) {
     EXPECT_TRUE(xrtNetClose(each) && xrtNetClose(each) && xrtNetAbort(each));
     EXPECT_FAILS(xrtNetWaitReadable(each, 0, nullptr), XWAIT_ERROR, XERR_CLOSED);

@@ -52,6 +52,7 @@ class Process {
     err_ = err[0];
   }
 
+  pid_t id() const { return id_; }
   std::string ReadLine() const { return ReadThrough(out_, '\n'); }
   std::string ReadErrorLine() const { return ReadThrough(err_, '\n'); }
   void Signal(int signal) const { kill(id_, signal); }

@@ -1,5 +1,5 @@
-// Whether a scheduler that has nothing to run goes on polling for a moment, before it sleeps. This is
-// policy only: any answer is correct.
+// Whether a scheduler that has nothing to run goes on polling for a moment, before it sleeps. This
+// is policy only: any answer is correct.
 //
 // Waking a thread takes longer than a round trip between two that are awake. But polling in vain
 // burns time, and may keep the very peer from the processor. So each try in vain doubles the number

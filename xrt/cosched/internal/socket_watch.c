@@ -160,7 +160,7 @@ bool xrt_socket_watch_is_drained(xrt_shared_socket* socket) {
 
 void xrt_socket_watch_report_close(xrt_shared_socket* socket) {
   for (xrt_reactor* self = xrt_reactors; self; self = self->next) {
-    xrt_registration* registration = registration_of(self, socket);
-    if (registration && !registration_has_waits(registration)) unregister(self, registration);
+    xrt_registration* found = xrt_registrations_find(&self->sockets, socket->handle);
+    if (found && found->socket == socket && !registration_has_waits(found)) unregister(self, found);
   }
 }

@@ -110,13 +110,12 @@ static const char* parse_path(xrt_endpoint* endpoint, const char* path) {
 
 const char* xrt_endpoint_parse(xrt_endpoint* endpoint, const char* text) {
   static const char UNIX[] = "unix:";
-  char copy[LONGEST_ADDRESS + 1];
+  char copy[LONGEST_ADDRESS + 1] = "";
   size_t length = 0;
   for (; text[length]; length++) {
     if (length == LONGEST_ADDRESS) return "the address is too long";
     copy[length] = text[length];
   }
-  copy[length] = 0;
   if (length == 0) return "the address is empty";
 
   *endpoint = (xrt_endpoint){.form = XRT_NUMERIC_OR_PATH};

@@ -82,11 +82,9 @@ void xrt_socket_reset_on_close(xrt_handle socket) {
 static void end_in_place(xrt_handle socket) {
   struct linger linger = {0};
   getsockopt(socket, SOL_SOCKET, SO_LINGER, &linger, &(socklen_t){sizeof linger});
-  if (linger.l_onoff && linger.l_linger == 0) {
-    (void)connect(socket, &(struct sockaddr){.sa_family = AF_UNSPEC}, sizeof(struct sockaddr));
-  } else {
-    shutdown(socket, SHUT_RDWR);
-  }
+  struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
+  bool resets = linger.l_onoff && linger.l_linger == 0;
+  if (!resets || connect(socket, &nowhere, sizeof nowhere) != 0) shutdown(socket, SHUT_RDWR);
 }
 
 void xrt_socket_disable(xrt_handle socket) {
