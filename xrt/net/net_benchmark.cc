@@ -194,6 +194,7 @@ double ResidentBytes() {
 // Has a child process connect so many times, which leaves this one its descriptors.
 pid_t StartIdleClients(int port, int count) {
   pid_t child = fork();
+  Require(child >= 0);
   if (child != 0) return child;
   sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
   for (int i = 0; i < count; i++) {

@@ -38,6 +38,7 @@ class Process {
     if (pipe2(out, O_CLOEXEC) != 0 || pipe2(err, O_CLOEXEC) != 0) abort();
     std::string line = "exec $XRT_RUNNER " + command;
     id_ = fork();
+    if (id_ < 0) abort();  // Signal would send to -1, which is every process of this user.
     if (id_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       dup2(out[1], STDOUT_FILENO);
