@@ -69,11 +69,18 @@ int xrt_thread_start_without_signals(void* (*body)(void* data)) {
 }
 
 void xrt_thread_join(xrt_thread_handle handle) {
-  int cancel_state;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  int cancellation = xrt_thread_defer_cancellation();
   pthread_join((pthread_t)handle, NULL);
-  pthread_setcancelstate(cancel_state, &cancel_state);
+  xrt_thread_restore_cancellation(cancellation);
 }
+
+int xrt_thread_defer_cancellation(void) {
+  int state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  return state;
+}
+
+void xrt_thread_restore_cancellation(int state) { pthread_setcancelstate(state, &state); }
 
 #ifdef __GLIBC__
 
@@ -84,14 +91,6 @@ int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(
                       void* object);
 extern void* __dso_handle __attribute__((weak, visibility("hidden")));  // From the start files.
 // NOLINTEND(bugprone-reserved-identifier)
-
-int xrt_thread_defer_cancellation(void) {
-  int state;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-  return state;
-}
-
-void xrt_thread_restore_cancellation(int state) { pthread_setcancelstate(state, &state); }
 
 int xrt_call_after_fork(void (*reset)(void)) {
   return __register_atfork(NULL, NULL, reset, &__dso_handle ? __dso_handle : NULL);
