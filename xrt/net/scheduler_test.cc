@@ -196,14 +196,14 @@ TEST_F(NetSched, FullReadsLeaveNothingBehind) {
 }
 
 TEST_F(NetSched, ASocketMovesBetweenSchedulersAndThreadsAndIsForgottenWhereItWas) {
-  Connection both;
-  Thread echo([&] { Echo(both.far); });
-  Connection quiet;
+  Connection both, quiet;
   Scheduler first, second;
   first.Spawn([&] { Receive(quiet.near); });  // So that it keeps polling.
   auto talk = [&] {
-    EXPECT_EQ(Receive(both.near, 8, xrtDeadlineAfter(1)), "<timeout>");
-    Send(both.near, "x");
+    Thread peer([&] {
+      both.near.AwaitWaiters(1);  // Only a read that waits makes the socket known to a scheduler.
+      Send(both.far, "x");
+    });
     EXPECT_EQ(Receive(both.near), "x");
   };
   for (int round = 0; round < 3; round++) {
@@ -215,14 +215,13 @@ TEST_F(NetSched, ASocketMovesBetweenSchedulersAndThreadsAndIsForgottenWhereItWas
 
     int before = poller_changes;
     for (int i = 0; i < 20; i++) {
-      Send(both.near, "x");
+      Send(both.far, "x");
       AwaitEvent(both.near.Lend(), POLLIN);
       first.Settle();
       Receive(both.near);
     }
     EXPECT_EQ(poller_changes - before, int{kHasEdges});
   }
-  xrtNetShutdown(both.near);
   xrtNetClose(quiet.near);
   first.Run();
 }
@@ -262,16 +261,20 @@ TEST_F(NetSched, WhatOtherThreadsCloseDoesNotPileUpInAScheduler) {
 
 TEST_F(NetSched, AChildThatClosesItsCopyLeavesTheParentsWaitAlone) {
   Socket listener = Listen();
-  InCoroutine([&] {
-    EXPECT_EQ(xrtNetAccept(listener, Socket().out(), xrtDeadlineAfter(1), nullptr), XWAIT_TIMEOUT);
-    pid_t child = fork();
-    if (child == 0) xrtNetClose(listener), raise(SIGKILL);
-    waitpid(child, nullptr, 0);
+  auto wait_and_accept = [&] {
     Thread client([&] {
       listener.AwaitWaiters(1);
       Dial(xrtNetLocalAddress(listener));
     });
     Accept(listener);
+  };
+  InCoroutine([&] {
+    wait_and_accept();
+    pid_t child = fork();
+    ASSERT_GE(child, 0);
+    if (child == 0) xrtNetClose(listener), raise(SIGKILL);
+    waitpid(child, nullptr, 0);
+    wait_and_accept();
   });
 }
 
