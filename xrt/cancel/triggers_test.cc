@@ -239,7 +239,10 @@ TEST_F(Signal, ALaterTokenWaitsForTheNextArrival) {
 
 TEST_F(Signal, MayArriveOnAThreadThatWasAlreadyRunning) {
   std::atomic<bool> is_over = false;
-  Thread other([&] { WaitUntil([&] { return is_over.load(); }); });
+  std::atomic<int> looks = 0;
+  Thread other([&] { WaitUntil([&] { return looks++, is_over.load(); }); });
+  // Older versions of ThreadSanitizer lose a signal that comes as a thread begins its first sleep.
+  WaitUntil([&] { return looks > 1; });
   sigset_t mask;
   sigemptyset(&mask);
   sigaddset(&mask, SIGUSR1);
