@@ -1,10 +1,8 @@
 #include "xrt/testing/testing.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <fstream>
 
 namespace xrt_testing {
@@ -53,14 +51,6 @@ class LeakCheck : public testing::EmptyTestEventListener {
   }
   void OnTestEnd(const testing::TestInfo& /*test*/) override {
     EXPECT_EQ(LiveBlocks(), before_) << "the case leaked";
-  }
-  // Valgrind counts the thread-locals of a thread that is still there as lost. The library's own
-  // end a second or two after their last use.
-  void OnTestProgramEnd(const testing::UnitTest& /*tests*/) override {
-    const char* runner = getenv("XRT_RUNNER");
-    if (!runner || !strstr(runner, "valgrind")) return;
-    struct stat threads;  // A folder has two links, and one more for each folder in it.
-    while (stat("/proc/self/task", &threads) == 0 && threads.st_nlink > 3) usleep(10000);
   }
   int64_t before_ = 0;
 };
