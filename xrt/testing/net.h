@@ -6,6 +6,8 @@
 #include <dirent.h>
 #include <poll.h>
 
+#include <random>
+
 #include "xrt/net/net.h"
 #include "xrt/testing/coroutine.h"
 #include "xrt/testing/process.h"
@@ -116,9 +118,10 @@ inline const std::string& Flood() {
   return flood;
 }
 
+// Tests in different sandboxes share these names, and may have the same process id.
 inline std::string UnixAddress() {
-  static std::atomic<int> count;
-  return "unix:@xrt-test-" + std::to_string(getpid()) + "-" + std::to_string(count++);
+  std::random_device random;
+  return "unix:@xrt-test-" + std::to_string(random()) + "-" + std::to_string(random());
 }
 
 inline bool HasIpv6() { return Socket(xrtNetListen("[::1]:0")) != nullptr; }
