@@ -462,7 +462,7 @@ TEST_F(NetSched, HostilePeersStallNoOtherConnectionOfTheirThread) {
   Pool pool(1);
   pool.Go([&] {
     for (xsocket* each; xrtNetAccept(listener, &each, kNever, nullptr) == XWAIT_OK;) {
-      pool.Go([each] { Echo(Socket(each)); });
+      if (!pool.Go([each] { Echo(Socket(each)); })) xrtNetDestroy(each);  // The pool is closed.
     }
   });
   std::string address = xrtNetLocalAddress(listener);
