@@ -200,6 +200,7 @@ TEST_F(NetSched, ASocketMovesBetweenSchedulersAndThreadsAndIsForgottenWhereItWas
   Scheduler first, second;
   first.Spawn([&] { Receive(quiet.near); });  // So that it keeps polling.
   auto talk = [&] {
+    EXPECT_EQ(Receive(both.near, 8, xrtDeadlineAfter(1)), "<timeout>");
     Thread peer([&] {
       both.near.AwaitWaiters(1);  // Only a read that waits makes the socket known to a scheduler.
       Send(both.far, "x");
@@ -270,6 +271,7 @@ TEST_F(NetSched, AChildThatClosesItsCopyLeavesTheParentsWaitAlone) {
   };
   InCoroutine([&] {
     wait_and_accept();
+    EXPECT_EQ(xrtNetAccept(listener, Socket().out(), xrtDeadlineAfter(1), nullptr), XWAIT_TIMEOUT);
     pid_t child = fork();
     ASSERT_GE(child, 0);
     if (child == 0) xrtNetClose(listener), raise(SIGKILL);
