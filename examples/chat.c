@@ -12,7 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include "xrt/cosched/batch.h"
 #include "xrt/net/net.h"
@@ -122,10 +124,12 @@ int main(int argc, char** argv) {
   snprintf(address, sizeof address, "127.0.0.1:%ld",
            argc > 1 ? number("PORT", argv[1], UINT16_MAX) : 0);
   if (argc > 2) idle_ms = number("IDLE_MS", argv[2], INT32_MAX);
+#ifndef _WIN32
   struct rlimit files;
   if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
   }
+#endif
 
   xsocket* listener = xrtNetListen(address);
   xgroupargs where = {.Pool = xrtPoolCreate(1),

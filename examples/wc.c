@@ -9,6 +9,7 @@
 
 #undef _XOPEN_SOURCE
 #define _XOPEN_SOURCE 700
+#define _DARWIN_C_SOURCE  // For O_NOFOLLOW.
 #undef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
 

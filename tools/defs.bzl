@@ -7,10 +7,19 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 # A program keeps a control-flow protection only if every object in it declares that protection, and
 # nobody knows which programs an installed library will join. So this repository's own builds turn
 # them all on. A Bazel project that depends on xrt compiles it with its own flags instead.
-COPTS = ["-fno-semantic-interposition"] + select({
+COPTS = select({
+    "@platforms//os:macos": [],
+    "@platforms//os:windows": [],
+    "//conditions:default": ["-fno-semantic-interposition"],
+}) + select({
     "//tools:protected_aarch64": ["-mbranch-protection=standard"],
     "//tools:protected_x86_64": ["-fcf-protection=full"],
     "//conditions:default": [],
+})
+
+THREAD_LINKOPTS = select({
+    "@platforms//os:windows": ["-lsynchronization"],
+    "//conditions:default": ["-pthread"],
 })
 
 # See xrt/platform/internal/back_end.h.

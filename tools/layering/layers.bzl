@@ -53,6 +53,7 @@ INTERNALS = {
     "wait:wait": [
         "platform/internal:base",
         "platform/internal:clock",
+        "platform/internal:errors",
         "platform/internal:futex",
         "platform/internal:thread",
         "wait/internal:internal",

@@ -3,7 +3,7 @@
 # and the stream that a dump is given.
 set -euo pipefail
 
-plain='errno_location|mem(cpy|move|set)|malloc|realloc|free|v?snprintf|(xpg_)?strerror_r'
+plain='errno_location|mem(cpy|move|set)|malloc|realloc|free|v?snprintf'
 plain+='|str(len|n?cmp|chr|str|pbrk|c?spn)|(mem|b)cmp|fwrite|fflush|ferror|libc_single_threaded|assert_fail'
 from_compilers='GLOBAL_OFFSET_TABLE_|stack_chk_.*|tls_get_addr|aarch64_.*|llvm_.*'
 

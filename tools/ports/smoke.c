@@ -64,6 +64,13 @@ static void an_unknown_policy_is_refused(void) {
   assert(xrtErrorKind(xrtGetError()) == XERR_ARGUMENT && xrtTopicDestroy(topic));
 }
 
+static void* yield_often(void* unused) {
+  for (int i = 0; i < 100; i++) xrtCoYield();
+  return unused;
+}
+
+#ifdef XRT_FEATURE_COROUTINE_IO
+
 static void errors_have_the_systems_words(void) {
   assert(!xrtCoFdClose(1000));
   assert(strstr(xrtErrorMessage(xrtGetError()), strerror(EBADF)));
@@ -80,11 +87,6 @@ static void* read_byte(void* byte) {
   return NULL;
 }
 
-static void* yield_often(void* unused) {
-  for (int i = 0; i < 100; i++) xrtCoYield();
-  return unused;
-}
-
 static void coroutines_switch_sleep_and_read(void) {
   char byte = 0;
   xcosched* sched = xrtCoSchedCreate();
@@ -93,19 +95,21 @@ static void coroutines_switch_sleep_and_read(void) {
   assert(xrtCoSchedRun(sched) && xrtCoSchedDestroy(sched) && byte == 'x');
 }
 
+#endif
+
 static void* raise_signal(void* unused) {
-  raise(SIGUSR1);
+  raise(SIGTERM);
   return unused;
 }
 
 // The handler runs on the newest thread, because qemu-i386 7.2 gives a thread that returns from a
 // handler the thread-locals of the newest.
 static void a_signal_cancels_a_token(void) {
-  xcancel* token = xrtCancelOnSignal(NULL, &(int){SIGUSR1}, 1);
+  xcancel* token = xrtCancelOnSignal(NULL, &(int){SIGTERM}, 1);
   pthread_t thread;
   assert(pthread_create(&thread, NULL, raise_signal, NULL) == 0);
   xchannelcase cancelled = xrtChannelCaseCancel(token);
-  assert(xrtChannelSelect(&cancelled, 1).Wait == XWAIT_OK && xrtCancelSignal(token) == SIGUSR1);
+  assert(xrtChannelSelect(&cancelled, 1).Wait == XWAIT_OK && xrtCancelSignal(token) == SIGTERM);
   pthread_join(thread, NULL);
   xrtCancelDestroy(token);
 }
@@ -140,8 +144,10 @@ int main(void) {
   a_far_deadline_has_not_passed();
   a_deadline_case_keeps_its_time();
   an_unknown_policy_is_refused();
+#ifdef XRT_FEATURE_COROUTINE_IO
   errors_have_the_systems_words();
   coroutines_switch_sleep_and_read();
+#endif
   a_signal_cancels_a_token();
   the_librarys_threads_start();
 }

@@ -23,7 +23,16 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` and `type` are not expressions.
 
-#if defined(__cplusplus) && __cplusplus >= 201103L
+#ifdef __GNUC__
+#define XRT_MAY_BE_UNUSED_ __attribute__((unused))
+#define XRT_WARNS_(message) __attribute__((deprecated(message)))
+#else
+#define XRT_MAY_BE_UNUSED_
+#define XRT_WARNS_(message) __declspec(deprecated(message))
+#endif
+
+// MSVC's __cplusplus is 199711 whatever the standard.
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))
 extern "C++" {
 #include <type_traits>
 
@@ -40,9 +49,10 @@ struct xrt_item_check {};
 
 template <>
 struct xrt_item_check<false> {
-  __attribute__((deprecated(
+  XRT_WARNS_(
       "a channel copies bytes, and this type's copy constructor or destructor is not trivial: "
-      "send a pointer to it"))) xrt_item_check() {}
+      "send a pointer to it")
+  xrt_item_check() {}
 };
 }
 
@@ -72,7 +82,7 @@ struct xrt_item_check<false> {
     name##_sender Sender;                                                          \
     name##_receiver Receiver;                                                      \
   } name;                                                                          \
-  __attribute__((unused)) static inline name name##_create(size_t xrt_capacity) {  \
+  XRT_MAY_BE_UNUSED_ static inline name name##_create(size_t xrt_capacity) {       \
     xchannel* xrt_made = xrtChannelCreateSized(sizeof(__VA_ARGS__), xrt_capacity); \
     name xrt_ends = {xrt_made, {xrt_made}, {xrt_made}};                            \
     XRT_CHANNEL_CHECK_ITEM_(name, __VA_ARGS__);                                    \

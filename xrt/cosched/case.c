@@ -1,5 +1,8 @@
 #include "xrt/cosched/case.h"
 
+#ifdef XRT_FEATURE_COROUTINE_IO_CASE
+
+#include "xrt/cosched/internal/descriptor_watch.h"
 #include "xrt/cosched/internal/sim_tcp.h"
 #include "xrt/select/internal/cases.h"
 
@@ -47,3 +50,5 @@ static xchannelcase descriptor_case(int fd, xrt_interest interest) {
 xchannelcase xrtChannelCaseReadable(int fd) { return descriptor_case(fd, XRT_READ); }
 
 xchannelcase xrtChannelCaseWritable(int fd) { return descriptor_case(fd, XRT_WRITE); }
+
+#endif  // XRT_FEATURE_COROUTINE_IO_CASE

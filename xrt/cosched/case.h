@@ -19,6 +19,9 @@
 #include "xrt/cosched/io.h"
 #include "xrt/select/case.h"
 
+// Windows has no such descriptors, and so nothing of this header.
+#ifndef _WIN32
+
 #define XRT_FEATURE_COROUTINE_IO_CASE 1
 
 #ifdef __cplusplus
@@ -35,5 +38,7 @@ xchannelcase xrtChannelCaseWritable(int fd);
 #ifdef __cplusplus
 }
 #endif
+
+#endif  // _WIN32
 
 #endif  // XRT_COSCHED_CASE_H_

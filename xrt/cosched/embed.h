@@ -1,9 +1,12 @@
-// Running a scheduler inside somebody else's event loop. Linux only.
+// Running a scheduler inside somebody else's event loop.
 
 #ifndef XRT_COSCHED_EMBED_H_
 #define XRT_COSCHED_EMBED_H_
 
 #include "xrt/cosched/cosched.h"
+
+// Windows has no such descriptors, and so nothing of this header.
+#ifndef _WIN32
 
 #define XRT_FEATURE_COROUTINE_EMBED 1
 
@@ -23,5 +26,7 @@ int xrtCoSchedFd(xcosched* sched);
 #ifdef __cplusplus
 }
 #endif
+
+#endif  // _WIN32
 
 #endif  // XRT_COSCHED_EMBED_H_

@@ -2,8 +2,11 @@
 
 #include "xrt/cosched/io.h"
 
+#ifdef XRT_FEATURE_COROUTINE_IO
+
 #include <string.h>
 
+#include "xrt/cosched/internal/descriptor_watch.h"
 #include "xrt/cosched/internal/sim_tcp.h"
 #include "xrt/platform/internal/descriptor.h"
 #include "xrt/platform/internal/socket.h"
@@ -187,3 +190,5 @@ bool xrtCoFdClose(int fd) {
   xrt_reactors_close(fd);
   return xrt_descriptor_close(fd) || fail_io(errno, "close");
 }
+
+#endif  // XRT_FEATURE_COROUTINE_IO

@@ -14,9 +14,12 @@
 #ifndef XRT_COSCHED_IO_H_
 #define XRT_COSCHED_IO_H_
 
-#include <sys/socket.h>
-
 #include "xrt/cosched/cosched.h"
+
+// Windows has no such descriptors, and so nothing of this header.
+#ifndef _WIN32
+
+#include <sys/socket.h>
 
 #define XRT_FEATURE_COROUTINE_IO 1
 
@@ -59,5 +62,7 @@ bool xrtCoFdClose(int fd);
 #ifdef __cplusplus
 }
 #endif
+
+#endif  // _WIN32
 
 #endif  // XRT_COSCHED_IO_H_

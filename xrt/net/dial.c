@@ -59,6 +59,7 @@ static bool is_own_peer(const xsocket* socket) {
 }
 
 static void finish_attempt(race* self, xsocket* socket, xrt_attempt outcome) {
+  if (outcome == XRT_SUCCEEDED) xrt_net_report_connected(socket);
   if (outcome == XRT_SUCCEEDED && !is_own_peer(socket)) {
     self->winner = socket;
     return;

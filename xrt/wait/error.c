@@ -1,11 +1,8 @@
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
-
 #include "xrt/wait/internal/error.h"
 
 #include <stdio.h>
-#include <string.h>
 
+#include "xrt/platform/internal/errors.h"
 #include "xrt/wait/internal/self.h"
 
 const xerror* xrtGetError(void) {
@@ -17,17 +14,6 @@ xerrkind xrtErrorKind(const xerror* error) { return error ? error->kind : XERR_N
 
 int xrtErrorCode(const xerror* error) { return error ? error->code : 0; }
 
-// With _GNU_SOURCE, which the flags of a user's build may define, glibc declares a strerror_r that
-// returns the text, and need not have put it in the buffer.
-static void describe_errno(int code, char* buffer, size_t size) {
-#if defined(__GLIBC__) && defined(_GNU_SOURCE)
-  const char* text = strerror_r(code, buffer, size);
-  if (text != buffer) snprintf(buffer, size, "%s", text);
-#else
-  (void)strerror_r(code, buffer, size);
-#endif
-}
-
 const char* xrtErrorMessage(const xerror* error) {
   if (xrtErrorKind(error) == XERR_NONE) return "";
   if (error->code == 0) return error->cause;
@@ -35,7 +21,7 @@ const char* xrtErrorMessage(const xerror* error) {
   char* text = ((xerror*)error)->text;
   enum { LONGEST_CAUSE = 40 };  // Leaves room for the rest.
   size_t used = (size_t)snprintf(text, sizeof error->text, "%.*s: ", LONGEST_CAUSE, error->cause);
-  describe_errno(error->code, text + used, sizeof error->text - used);
+  xrt_describe_errno(error->code, text + used, sizeof error->text - used);
   return text;
 }
 

@@ -8,7 +8,7 @@ static const char OUT_OF_MEMORY[] = "out of memory to wait for a socket";
 
 // The system gives out the lowest free handle, so the low bits are already the best hash.
 static xrt_registration** bucket_of(const xrt_registrations* table, xrt_handle handle) {
-  return &table->buckets[(size_t)handle & (table->bucket_count - 1)];
+  return &table->buckets[index_of_handle(handle) & (table->bucket_count - 1)];
 }
 
 static void insert(xrt_registrations* table, xrt_registration* registration) {

@@ -9,8 +9,8 @@
 
 #include "xrt/cosched/internal/reactor.h"
 
-// Before a write to `fd`.
-void xrt_sim_tcp_send_at_once(int fd);
+// Before a write to `handle`.
+void xrt_sim_tcp_send_at_once(xrt_handle handle);
 
 // After anything else that the peer will notice, by any thread or coroutine.
 XRT_INLINE void sim_tcp_report_send(void) {
@@ -22,7 +22,7 @@ void xrt_sim_tcp_report_accept(void);
 
 // These two enclose any wait for a descriptor, and do nothing unless it is a simulation's for TCP.
 typedef enum { XRT_TCP_NO_WAIT, XRT_TCP_TRANSFER_WAIT, XRT_TCP_CONNECT_WAIT } xrt_tcp_wait;
-xrt_tcp_wait xrt_sim_tcp_begin_wait(int fd, xrt_interest interest);
+xrt_tcp_wait xrt_sim_tcp_begin_wait(xrt_handle handle, xrt_interest interest);
 void xrt_sim_tcp_end_wait(xrt_tcp_wait wait);
 
 #endif  // XRT_COSCHED_INTERNAL_SIM_TCP_H_

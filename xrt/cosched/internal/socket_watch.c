@@ -77,8 +77,8 @@ void xrt_socket_watch_give_way(xrt_reactor* self, xrt_handle handle) {
 // With the socket pinned: adds `interest` to the request. Returns 0 or an errno value.
 static int arm(xrt_reactor* self, xrt_registration* registration, xrt_interest interest) {
   xrt_handle handle = registration->socket->handle;
-  if (xrt_reactor_has_descriptor(self, handle)) return ENOTSUP;
-  int error = xrt_reactor_open_for(self, handle, interest);
+  if (self->descriptor_ops && self->descriptor_ops->has(self, handle)) return ENOTSUP;
+  int error = xrt_reactor_open_for(self, handle, interest == XRT_READ);
   if (error) return error;
   unsigned interests = registration->armed | 1U << interest | LASTING;
   error = xrt_poller_arm(self->poller, handle, interests, key_of(handle, true));

@@ -94,7 +94,7 @@ static xrt_slab* add_slab(xrt_stack_pool* pool, size_t length, int* error) {
   xrt_slab* slab = xrt_arena_alloc(&pool->arena, sizeof *slab + length * sizeof(xrt_stack),
                                    is_one_of_many, &chunk, "out of memory for a slab of stacks");
   if (!slab) return NULL;
-  size_t stride = xrt_page_size() + pool->size;
+  size_t stride = xrt_guard_size() + pool->size;
   *slab = (xrt_slab){
       .chunk = chunk, .pages = xrt_pages_map(length * stride), .stride = stride, .length = length};
   if (!slab->pages) {
@@ -187,7 +187,7 @@ static xrt_stack_pool* add_spare(xrt_stacks* stacks, size_t size, size_t most, i
 
 xrt_stack_pool* xrt_stacks_add_spare(xrt_stacks* stacks, size_t size) {
   size = rounded(size);
-  size_t most = min_size(SLAB_STACKS, 1 + SLAB_BYTES / (xrt_page_size() + size));
+  size_t most = min_size(SLAB_STACKS, 1 + SLAB_BYTES / (xrt_guard_size() + size));
   int error;
   xrt_stack_pool* pool = add_spare(stacks, size, most, &error);
   if (is_shortage(error)) {  // One stack may still fit, in the room of those that we keep.

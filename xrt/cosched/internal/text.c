@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-__attribute__((format(printf, 2, 3))) static void print(xrt_writer* out, const char* format, ...) {
+XRT_PRINTS static void print(xrt_writer* out, const char* format, ...) {
   xrt_text* text = (xrt_text*)out;
   size_t room = text->length < text->capacity ? text->capacity - text->length : 0;
   va_list arguments;

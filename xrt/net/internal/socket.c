@@ -27,6 +27,13 @@ void xrt_net_init(xsocket* socket, xrt_handle handle, xrt_socket_kind kind,
   if (is_tcp_connection(socket)) xrt_socket_send_at_once(handle);
 }
 
+void xrt_net_report_connected(xsocket* socket) {
+  xrt_address local = xrt_socket_local_address(socket->shared.handle);
+  if (local.size == 0) return;
+  socket->port = xrt_address_port(&local);
+  xrt_address_format(&local, socket->local, sizeof socket->local);
+}
+
 void xrt_net_describe(const xsocket* socket, xrt_writer* out) {
   out->print(out, "socket ");
   out->print_name(out, socket->local);

@@ -47,6 +47,9 @@ void xrt_net_discard(xsocket* socket);
 void xrt_net_init(xsocket* socket, xrt_handle handle, xrt_socket_kind kind,
                   const xrt_address* peer);
 
+// After a dial, since Windows may choose the local address only then. Nobody else has it yet.
+void xrt_net_report_connected(xsocket* socket);
+
 XRT_INLINE bool check_socket(const xsocket* socket) {
   return likely(socket) || fail(XERR_ARGUMENT, "the socket is null");
 }

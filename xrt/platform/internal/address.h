@@ -28,6 +28,9 @@ xrt_address xrt_address_as_ipv6(const xrt_address* ipv4);
 
 xrt_family xrt_address_family(const xrt_address* address);
 
+// Its AF_ constant.
+int xrt_domain_of(xrt_family family);
+
 // 0 unless it is an IP address.
 uint16_t xrt_address_port(const xrt_address* address);
 

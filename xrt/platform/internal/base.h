@@ -20,6 +20,13 @@
 // so that its speed does not depend on what the linker puts before it.
 #define XRT_HOT __attribute__((aligned(XRT_CACHE_LINE)))
 
+// For a function whose second argument is a format. To MinGW, "printf" would mean msvcrt's dialect.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define XRT_PRINTS __attribute__((format(gnu_printf, 2, 3)))
+#else
+#define XRT_PRINTS __attribute__((format(printf, 2, 3)))
+#endif
+
 #ifdef __has_feature
 #define XRT_HAS_FEATURE(name) __has_feature(name)
 #else

@@ -13,6 +13,13 @@
 // The deadline that never passes.
 #define XRT_NEVER INT64_MAX
 
+// Whether a timeout can be as short as microseconds. Windows' last until its next timer tick.
+#ifdef _WIN32
+#define XRT_HAS_SHORT_TIMEOUTS false
+#else
+#define XRT_HAS_SHORT_TIMEOUTS true
+#endif
+
 // The real time, also inside a simulation. Always above 0.
 int64_t xrt_clock_now(void);
 

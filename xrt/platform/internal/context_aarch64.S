@@ -9,28 +9,37 @@
 
 #ifdef XRT_USE_CONTEXT_AARCH64
 
+#include "xrt/platform/internal/functions.inc"
+
 #define FRAME 176
-#define FUNCTION(name) .type name, %function; .p2align 4; name: .cfi_startproc
-#define EXPORTED(name) .globl name; FUNCTION(name); hint 34  // bti c, for any assembler.
-#define END(name) .cfi_endproc; .size name, . - name
-#define SAVE(a, b, at) stp a, b, [sp, at]; .cfi_rel_offset a, at; .cfi_rel_offset b, at + 8
-#define LOAD(a, b, at) ldp a, b, [sp, at]; .cfi_restore a; .cfi_restore b
+
+.macro save_pair first, second, at
+  stp \first, \second, [sp, \at]
+  .cfi_rel_offset \first, \at
+  .cfi_rel_offset \second, \at + 8
+.endm
+
+.macro load_pair first, second, at
+  ldp \first, \second, [sp, \at]
+  .cfi_restore \first
+  .cfi_restore \second
+.endm
 
   .text
 
-EXPORTED(xrt_context_switch)
+exported SYMBOL(xrt_context_switch)
   sub sp, sp, FRAME
   .cfi_def_cfa_offset FRAME
-  SAVE(x19, x20, 0)
-  SAVE(x21, x22, 16)
-  SAVE(x23, x24, 32)
-  SAVE(x25, x26, 48)
-  SAVE(x27, x28, 64)
-  SAVE(x29, x30, 80)
-  SAVE(d8, d9, 96)
-  SAVE(d10, d11, 112)
-  SAVE(d12, d13, 128)
-  SAVE(d14, d15, 144)
+  save_pair x19, x20, 0
+  save_pair x21, x22, 16
+  save_pair x23, x24, 32
+  save_pair x25, x26, 48
+  save_pair x27, x28, 64
+  save_pair x29, x30, 80
+  save_pair d8, d9, 96
+  save_pair d10, d11, 112
+  save_pair d12, d13, 128
+  save_pair d14, d15, 144
   mrs x9, fpcr
   str x9, [sp, 160]
 
@@ -44,64 +53,64 @@ EXPORTED(xrt_context_switch)
   b.eq 1f
   msr fpcr, x10
 1:
-  LOAD(x19, x20, 0)
-  LOAD(x21, x22, 16)
-  LOAD(x23, x24, 32)
-  LOAD(x25, x26, 48)
-  LOAD(x27, x28, 64)
-  LOAD(x29, x30, 80)
-  LOAD(d8, d9, 96)
-  LOAD(d10, d11, 112)
-  LOAD(d12, d13, 128)
-  LOAD(d14, d15, 144)
+  load_pair x19, x20, 0
+  load_pair x21, x22, 16
+  load_pair x23, x24, 32
+  load_pair x25, x26, 48
+  load_pair x27, x28, 64
+  load_pair x29, x30, 80
+  load_pair d8, d9, 96
+  load_pair d10, d11, 112
+  load_pair d12, d13, 128
+  load_pair d14, d15, 144
   add sp, sp, FRAME
   .cfi_def_cfa_offset 0
   ret
-END(xrt_context_switch)
+end_function SYMBOL(xrt_context_switch)
 
-EXPORTED(xrt_context_jump)
+exported SYMBOL(xrt_context_jump)
   mov x1, x0
   sub sp, sp, 16
   .cfi_def_cfa_offset 16
   mov x0, sp
-  b xrt_context_switch
-END(xrt_context_jump)
+  b SYMBOL(xrt_context_switch)
+end_function SYMBOL(xrt_context_jump)
 
-EXPORTED(xrt_float_controls_get)
+exported SYMBOL(xrt_float_controls_get)
   mrs x0, fpcr
   ret
-END(xrt_float_controls_get)
+end_function SYMBOL(xrt_float_controls_get)
 
-EXPORTED(xrt_float_controls_set)
+exported SYMBOL(xrt_float_controls_set)
   mrs x9, fpcr
   cmp x9, x0
   b.eq 1f
   msr fpcr, x0
 1:
   ret
-END(xrt_float_controls_set)
+end_function SYMBOL(xrt_float_controls_set)
 
-EXPORTED(xrt_context_make)
+exported SYMBOL(xrt_context_make)
   add x0, x0, x1
   sub x0, x0, FRAME + 16
   str x2, [x0]
-  adr x9, .Lfirst_instruction
+  adr x9, 1f
   stp xzr, x9, [x0, 80]
   str x3, [x0, 160]
   ret
-END(xrt_context_make)
+end_function SYMBOL(xrt_context_make)
 
 // The outermost frame of a coroutine: unwinders stop at an undefined return address.
-FUNCTION(xrt_coroutine_entry)
+function SYMBOL(xrt_coroutine_entry)
   .cfi_undefined x30
   nop  // Unwinders look up the byte before a return address.
-.Lfirst_instruction:
+1:
   blr x19
   brk 0
-END(xrt_coroutine_entry)
+end_function SYMBOL(xrt_coroutine_entry)
 
 // Valgrind recognizes this sequence, which otherwise does nothing.
-EXPORTED(xrt_valgrind_request)
+exported SYMBOL(xrt_valgrind_request)
   mov x4, x0
   mov x3, xzr
   ror x12, x12, 3
@@ -111,7 +120,7 @@ EXPORTED(xrt_valgrind_request)
   orr x10, x10, x10
   mov x0, x3
   ret
-END(xrt_valgrind_request)
+end_function SYMBOL(xrt_valgrind_request)
 
 // Not the guarded control stack: the switch would have to swap that too.
 #define XRT_PROTECTIONS AARCH64_BTI

@@ -9,17 +9,16 @@
 
 #ifdef XRT_USE_CONTEXT_X86_64
 
+#include "xrt/platform/internal/functions.inc"
+
 #define MXCSR_FLAGS 0x3f
-#define FUNCTION(name) .type name, @function; .p2align 4; name: .cfi_startproc
-#define EXPORTED(name) .globl name; FUNCTION(name); endbr64
-#define END(name) .cfi_endproc; .size name, . - name
 #define PUSH(reg) pushq reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0
 #define POP(reg) popq reg; .cfi_adjust_cfa_offset -8; .cfi_restore reg
 
   .text
 
   .p2align 6
-EXPORTED(xrt_context_switch)
+exported SYMBOL(xrt_context_switch)
   PUSH(%rbp)
   PUSH(%rbx)
   PUSH(%r12)
@@ -58,10 +57,10 @@ EXPORTED(xrt_context_switch)
   ldmxcsr (%rsp)
   fldcw 4(%rsp)
   jmp 1b
-END(xrt_context_switch)
+end_function SYMBOL(xrt_context_switch)
 
 // The target is often new, so no call has put its address on the prediction stack: jump to it.
-EXPORTED(xrt_context_jump)
+exported SYMBOL(xrt_context_jump)
   .cfi_undefined %rip
   movq %rdi, %rsp
   ldmxcsr (%rsp)
@@ -75,10 +74,10 @@ EXPORTED(xrt_context_jump)
   popq %rbp
   popq %rcx
   notrack jmpq *%rcx  // A return address is no landing pad.
-END(xrt_context_jump)
+end_function SYMBOL(xrt_context_jump)
 
 // The controls have the layout of a context's first word. These two use the red zone.
-EXPORTED(xrt_float_controls_get)
+exported SYMBOL(xrt_float_controls_get)
   stmxcsr -8(%rsp)
   fnstcw -4(%rsp)
   movl -8(%rsp), %eax
@@ -86,36 +85,36 @@ EXPORTED(xrt_float_controls_get)
   shlq $32, %rcx
   orq %rcx, %rax
   ret
-END(xrt_float_controls_get)
+end_function SYMBOL(xrt_float_controls_get)
 
-EXPORTED(xrt_float_controls_set)
+exported SYMBOL(xrt_float_controls_set)
   movq %rdi, -8(%rsp)
   ldmxcsr -8(%rsp)
   fldcw -4(%rsp)
   ret
-END(xrt_float_controls_set)
+end_function SYMBOL(xrt_float_controls_set)
 
-EXPORTED(xrt_context_make)
+exported SYMBOL(xrt_context_make)
   leaq -80(%rdi,%rsi), %rax
   movq %rcx, (%rax)
   movq %rdx, 40(%rax)
   movq $0, 48(%rax)
-  leaq .Lfirst_instruction(%rip), %rcx
+  leaq 1f(%rip), %rcx
   movq %rcx, 56(%rax)
   ret
-END(xrt_context_make)
+end_function SYMBOL(xrt_context_make)
 
 // The outermost frame of a coroutine: unwinders stop at an undefined return address.
-FUNCTION(xrt_coroutine_entry)
+function SYMBOL(xrt_coroutine_entry)
   .cfi_undefined %rip
   nop  // Unwinders look up the byte before a return address.
-.Lfirst_instruction:
+1:
   callq *%rbx
   ud2
-END(xrt_coroutine_entry)
+end_function SYMBOL(xrt_coroutine_entry)
 
 // Valgrind recognizes this sequence, which otherwise does nothing.
-EXPORTED(xrt_valgrind_request)
+exported SYMBOL(xrt_valgrind_request)
   movq %rdi, %rax
   xorl %edx, %edx
   rolq $3, %rdi
@@ -125,7 +124,7 @@ EXPORTED(xrt_valgrind_request)
   xchgq %rbx, %rbx
   movq %rdx, %rax
   ret
-END(xrt_valgrind_request)
+end_function SYMBOL(xrt_valgrind_request)
 
 // Not shadow stacks: the switch would have to swap those too.
 #define XRT_PROTECTIONS X86_IBT

@@ -1,8 +1,8 @@
 // A socket is read or written in one system call. Anything else is found to be no socket, and has
 // its flags read, each time: a pipe takes three calls to read, and six to write without SIGPIPE.
 
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
+#undef _GNU_SOURCE
+#define _GNU_SOURCE
 #undef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
 
@@ -17,8 +17,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "xrt/platform/internal/posix_io.h"
 #include "xrt/platform/internal/socket.h"
+#include "xrt/platform/internal/system_sockets.h"
 
 xrt_attempt xrt_descriptor_poll(int fd, xrt_interest interest) {
   struct pollfd query = {.fd = fd, .events = interest == XRT_READ ? POLLIN : POLLOUT};
@@ -33,6 +33,24 @@ xrt_attempt xrt_descriptor_read(int fd, void* buffer, size_t size, size_t* done)
   if (as_socket != XRT_FAILED || errno != ENOTSOCK) return as_socket;
   if (!xrt_socket_make_nonblocking(fd)) return XRT_FAILED;
   return attempt_from_read(read(fd, buffer, size), done);
+}
+
+#ifdef XRT_ON_MACOS
+
+// Its send() waits for room in spite of MSG_DONTWAIT.
+static bool prepare_to_write(int fd) { return xrt_socket_make_nonblocking(fd); }
+
+// It raises SIGPIPE for the whole process, where no mask of ours could hold it back.
+static ssize_t write_without_signal(int fd, const void* buffer, size_t size) {
+  fcntl(fd, F_SETNOSIGPIPE, 1);
+  return write(fd, buffer, size);
+}
+
+#else
+
+static bool prepare_to_write(int fd) {
+  (void)fd;
+  return true;
 }
 
 // A pipe has no MSG_NOSIGNAL: hold SIGPIPE back, and take it off again if the write raised it.
@@ -52,7 +70,10 @@ static ssize_t write_without_signal(int fd, const void* buffer, size_t size) {
   return count;
 }
 
+#endif
+
 xrt_attempt xrt_descriptor_write(int fd, const void* buffer, size_t size, size_t* done) {
+  if (!prepare_to_write(fd)) return XRT_FAILED;
   xrt_attempt as_socket = xrt_socket_write(fd, buffer, size, done);
   if (as_socket != XRT_FAILED || errno != ENOTSOCK) return as_socket;
   if (!xrt_socket_make_nonblocking(fd)) return XRT_FAILED;

@@ -31,4 +31,8 @@ void xrt_futex_wait_briefly(xrt_futex* word, uint32_t expected);
 // because Valgrind objects to a system call that so much as names freed memory.
 void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also);
 
+// Where a back end has only this, futex.c makes the above of it. It never reads `*word`, and may
+// wake more than `count`.
+void xrt_futex_wake(xrt_futex* word, int count);
+
 #endif  // XRT_PLATFORM_INTERNAL_FUTEX_H_

@@ -83,8 +83,7 @@ bool xrt_futex_wait(xrt_futex* word, uint32_t expected, int64_t deadline) {
   return error != ETIMEDOUT;
 }
 
-// Never reads `*word`.
-static void wake(const xrt_futex* word, int count) {
+void xrt_futex_wake(xrt_futex* word, int count) {
   bucket* home = lock_bucket(word);
   for (sleeper* other = home->sleepers; other && count > 0; other = other->next) {
     if (other->word != word) continue;
@@ -93,13 +92,6 @@ static void wake(const xrt_futex* word, int count) {
     count--;
   }
   pthread_mutex_unlock(&home->mutex);
-}
-
-void xrt_futex_add_and_wake(xrt_futex* word, int amount, int count, xrt_futex* also) {
-  // Unchecked order: the explorer has its own futex. This is the release that futex.h promises.
-  atomic_fetch_add_explicit(word, (uint32_t)amount, memory_order_release);
-  wake(word, count);
-  if (also) wake(also, count);
 }
 
 #endif  // XRT_USE_FUTEX_PORTABLE

@@ -9,7 +9,7 @@
 #include "xrt/platform/internal/io.h"
 
 typedef struct {
-  xrt_handle read_end, write_end;  // They may be the same.
+  xrt_handle read_end, write_end;  // They may be the same. On Windows they are an event.
 } xrt_interrupter;
 
 // Fails for lack of descriptors or memory.

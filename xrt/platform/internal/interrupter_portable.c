@@ -7,12 +7,12 @@
 #ifdef XRT_USE_INTERRUPTER_PORTABLE
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+
+#include "xrt/platform/internal/pipe.h"
 
 bool xrt_interrupter_open(xrt_interrupter* interrupter) {
   int saved = errno, ends[2];
-  bool is_open = pipe2(ends, O_CLOEXEC) == 0;
+  bool is_open = pipe_open(ends);
   if (is_open) *interrupter = (xrt_interrupter){.read_end = ends[0], .write_end = ends[1]};
   errno = saved;
   return is_open;
@@ -23,9 +23,8 @@ void xrt_interrupter_close(const xrt_interrupter* interrupter) {
   close(interrupter->write_end);
 }
 
-// The pipe is empty and has its reader, so this cannot fail.
 void xrt_interrupter_send(const xrt_interrupter* interrupter) {
-  (void)!write(interrupter->write_end, "", 1);
+  pipe_write_one(interrupter->write_end);
 }
 
 #endif  // XRT_USE_INTERRUPTER_PORTABLE

@@ -3,6 +3,7 @@
 #ifndef XRT_PLATFORM_INTERNAL_IO_H_
 #define XRT_PLATFORM_INTERNAL_IO_H_
 
+#include <stddef.h>
 #include <stdint.h>
 
 // What the system calls an open socket or file.
@@ -12,7 +13,18 @@ typedef uintptr_t xrt_handle;
 typedef int xrt_handle;
 #endif
 
+// A small number for each open handle, since systems give out the lowest that are free.
+static inline size_t index_of_handle(xrt_handle handle) {
+#ifdef _WIN32
+  return handle / 4;
+#else
+  return (size_t)handle;
+#endif
+}
+
 typedef enum { XRT_READ, XRT_WRITE } xrt_interest;
+
+enum { XRT_MAX_WAITED_SOCKETS = 8 };  // By one thread at once: see socket_wait.h.
 
 enum { XRT_SOCKADDR_WORDS = 16 };
 

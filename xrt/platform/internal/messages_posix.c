@@ -6,12 +6,10 @@
 
 #ifdef XRT_USE_POSIX
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <string.h>
 #include <sys/uio.h>
 
-#include "xrt/platform/internal/posix_io.h"
+#include "xrt/platform/internal/system_sockets.h"
 
 xrt_attempt xrt_socket_send_parts(xrt_handle socket, const xrt_part* parts, size_t count,
                                   const xrt_address* to, size_t* sent) {
@@ -35,7 +33,7 @@ xrt_attempt xrt_socket_send_parts(xrt_handle socket, const xrt_part* parts, size
 #endif
 
 void xrt_socket_enable_count(xrt_handle socket) {
-  setsockopt(socket, IPPROTO_TCP, TCP_INQ, &(int){1}, sizeof(int));
+  set_socket_option(socket, IPPROTO_TCP, TCP_INQ, 1);
 }
 
 xrt_attempt xrt_socket_read_and_count(xrt_handle socket, void* buffer, size_t size, size_t* done,

@@ -15,7 +15,10 @@ char* xrt_pages_map(size_t size);
 // always by a system that releases only whole ones.
 bool xrt_pages_unmap(char* pages, size_t size);
 
-// Makes any access to the pages fault.
+// How much to leave below a stack for its guard.
+size_t xrt_guard_size(void);
+
+// Makes an access to the pages fault. On Windows the top one does so only once.
 bool xrt_pages_guard(char* pages, size_t size);
 
 // Gives the pages' memory back to the system. They stay usable, and their contents are lost.

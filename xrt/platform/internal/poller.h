@@ -54,8 +54,9 @@ int xrt_poller_open(xrt_poller* poller);
 // the result is ENOTSUP. `key` is a small number or a pointer.
 int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, uintptr_t key);
 
-// Whether `handle`, which has been armed and not disarmed, is still the file that it was then.
-bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle);
+// Whether `handle`, which has been armed with `key` and not disarmed, is still the file that it
+// was then. Only for POSIX descriptors.
+bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle, uintptr_t key);
 
 // Takes the request back. False means that `handle` has been closed since, and that events may
 // still come for it.

@@ -90,7 +90,8 @@ int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, ui
 }
 
 // The kernel looks a registration up by its number and its file together.
-bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle) {
+bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle, uintptr_t key) {
+  (void)key;
   struct epoll_event nothing = {.events = EPOLLONESHOT};
   if (epoll_ctl(poller->epoll, EPOLL_CTL_ADD, handle, &nothing) != 0) return errno == EEXIST;
   xrt_poller_disarm(poller, handle);

@@ -10,15 +10,12 @@
 #ifdef XRT_USE_POLLER_PORTABLE
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include "xrt/platform/internal/descriptor.h"
 #include "xrt/platform/internal/notifier.h"
+#include "xrt/platform/internal/pipe.h"
 #include "xrt/platform/internal/timeouts.h"
-
-enum { READ_END, WRITE_END };
 
 typedef struct {
   size_t position;   // In `entries`, or 0 if it is not armed.
@@ -43,10 +40,7 @@ xrt_poller* xrt_poller_create(xrt_heap heap) {
 }
 
 void xrt_poller_destroy(xrt_poller* poller) {
-  if (poller->notifier[READ_END] >= 0) {
-    close(poller->notifier[READ_END]);
-    close(poller->notifier[WRITE_END]);
-  }
+  if (poller->notifier[READ_END] >= 0) pipe_close(poller->notifier);
   poller->heap.release(poller->entries);
   poller->heap.release(poller->registrations);
   poller->heap.release(poller);
@@ -65,9 +59,7 @@ bool xrt_poller_reserve(xrt_poller* poller, xrt_handle handle) {
   return true;
 }
 
-int xrt_poller_open(xrt_poller* poller) {
-  return pipe2(poller->notifier, O_CLOEXEC | O_NONBLOCK) == 0 ? 0 : errno;
-}
+int xrt_poller_open(xrt_poller* poller) { return pipe_open(poller->notifier) ? 0 : errno; }
 
 int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, uintptr_t key) {
   if (interests & XRT_EDGE_TRIGGERED) return ENOTSUP;
@@ -79,7 +71,8 @@ int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, ui
   return 0;
 }
 
-bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle) {
+bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle, uintptr_t key) {
+  (void)key;
   return is_same_file(poller->registrations[handle].file, xrt_descriptor_file(handle));
 }
 
@@ -121,19 +114,8 @@ int xrt_poller_wait(xrt_poller* poller, xrt_poll_event events[XRT_MAX_POLL_EVENT
   return count;
 }
 
-// The pipe holds a byte for each thread at most, so this cannot fail.
-static void write_one(int fd) { (void)!write(fd, "", 1); }
-
-// Any that do not fit stay counted, and end the next wait.
-static uint32_t read_all(int fd) {
-  enum { BATCH = 64 };
-  char bytes[BATCH];
-  ssize_t count = read(fd, bytes, sizeof bytes);
-  return count > 0 ? (uint32_t)count : 0;
-}
-
 void xrt_poller_notify(xrt_poller* poller) {
-  notifier_send(&poller->notifications, poller->notifier[WRITE_END], write_one);
+  notifier_send(&poller->notifications, poller->notifier[WRITE_END], pipe_write_one);
 }
 
 bool xrt_poller_is_notified(const xrt_poller* poller) {
@@ -141,7 +123,7 @@ bool xrt_poller_is_notified(const xrt_poller* poller) {
 }
 
 void xrt_poller_clear(xrt_poller* poller) {
-  notifier_clear(&poller->notifications, poller->notifier[READ_END], read_all);
+  notifier_clear(&poller->notifications, poller->notifier[READ_END], pipe_read_all);
 }
 
 int xrt_poller_share(xrt_poller* poller, xrt_handle* shared) {

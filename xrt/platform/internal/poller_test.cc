@@ -85,10 +85,10 @@ TEST_F(Poller, GivesEdgesOrRefusesThem) {
 
 TEST_F(Poller, TellsAHandleFromALaterOneWithItsNumber) {
   ASSERT_EQ(Arm(pair_.near, XRT_READABLE, 1), 0);
-  EXPECT_TRUE(xrt_poller_knows(poller_, pair_.near));
+  EXPECT_TRUE(xrt_poller_knows(poller_, pair_.near, 1));
   SocketPair other;
   ASSERT_EQ(dup2(other.near, pair_.near), pair_.near);
-  EXPECT_FALSE(xrt_poller_knows(poller_, pair_.near));
+  EXPECT_FALSE(xrt_poller_knows(poller_, pair_.near, 1));
 }
 
 TEST_F(Poller, ReportsMoreHandlesThanOneWaitHolds) {

@@ -28,16 +28,20 @@ xrt_attempt xrt_socket_accept(xrt_handle listener, xrt_handle* connection, xrt_a
 xrt_attempt xrt_socket_connect(xrt_handle socket, const void* address, size_t size);
 xrt_attempt xrt_socket_finish_connect(xrt_handle socket, const void* address, size_t size);
 
-// Whether it is shut down for reading, so that nothing more will come than it has.
+// For the back ends: how a connect has ended that is no longer under way.
+xrt_attempt xrt_socket_connect_outcome(xrt_handle socket);
+
+// POSIX only: whether it is shut down for reading, so that nothing more will come than it has.
 bool xrt_socket_input_is_shut(xrt_handle socket);
 
-// Whether both directions have ended, by shutdowns or by a failure.
+// For a socket whose input has ended: whether its output has too, by a shutdown or by a failure.
+// Windows tells only of failures.
 bool xrt_socket_has_hung_up(xrt_handle socket);
 
 bool xrt_socket_has_peer(xrt_handle socket);
 
-// Switch off TCP's delay of small writes for good, and its delay of acknowledgements for now. Both
-// fail unless it is a TCP socket.
+// Switch off TCP's delay of small writes for good, and its delay of acknowledgements for now, if
+// the system can. Both fail unless it is a TCP socket.
 bool xrt_socket_send_at_once(xrt_handle socket);
 bool xrt_socket_acknowledge_at_once(xrt_handle socket);
 

@@ -18,6 +18,8 @@ bool xrt_socket_open(xrt_family family, xrt_socket_kind kind, xrt_handle* opened
 // Makes one that was opened elsewhere the same.
 bool xrt_socket_take_over(xrt_handle socket);
 
+bool xrt_socket_is_listening(xrt_handle socket);
+
 // Fails if `handle` is no socket.
 bool xrt_socket_find_kind(xrt_handle handle, xrt_socket_kind* kind);
 
@@ -43,7 +45,7 @@ bool xrt_socket_shut_output(xrt_handle socket);
 void xrt_socket_reset_on_close(xrt_handle socket);
 
 // Ends the socket as a close would, but keeps its number taken, by one that carries nothing. That
-// still has to be closed.
+// still has to be closed. Windows can only shut a connection down, and keeps the rest until then.
 void xrt_socket_disable(xrt_handle socket);
 
 // Leaves errno as it is.

@@ -8,8 +8,6 @@
 
 #include "xrt/platform/internal/interrupter.h"
 
-enum { XRT_MAX_WAITED_SOCKETS = 8 };
-
 // Succeeds once one of `sockets` is ready, also by an error or a hang-up, or `interrupter` has been
 // sent. That may be NULL. Gives XRT_WOULD_BLOCK at the deadline, which may be 0, and XRT_SKIPPED
 // after a signal.

@@ -1,5 +1,5 @@
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
+#undef _GNU_SOURCE
+#define _GNU_SOURCE
 
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/socket_wait.h"
@@ -8,7 +8,7 @@
 
 #include <poll.h>
 
-#include "xrt/platform/internal/posix_io.h"
+#include "xrt/platform/internal/system_sockets.h"
 #include "xrt/platform/internal/timeouts.h"
 
 xrt_attempt xrt_sockets_wait(const xrt_handle* sockets, size_t count, xrt_interest interest,

@@ -1,5 +1,5 @@
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
+#undef _GNU_SOURCE
+#define _GNU_SOURCE
 
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/thread.h"

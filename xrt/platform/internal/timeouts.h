@@ -20,11 +20,17 @@ XRT_INLINE struct timespec timespec_of(int64_t time) {
                            .tv_nsec = (long)(time % XRT_SECOND)};
 }
 
-// A timeout as poll() takes it: rounded up, and -1 for none.
+// The time that is left, and 0 once `deadline` has passed.
+XRT_INLINE int64_t time_until(int64_t deadline) {
+  int64_t now = deadline > 0 ? xrt_clock_now() : 0;
+  return deadline > now ? deadline - now : 0;
+}
+
+// A timeout as poll() and Windows take it: rounded up, and -1 for none.
 XRT_INLINE int milliseconds_until(int64_t deadline) {
   if (deadline == XRT_NEVER) return -1;
-  int64_t left = deadline == 0 ? 0 : deadline - xrt_clock_now();
-  if (left <= 0) return 0;
+  int64_t left = time_until(deadline);
+  if (left == 0) return 0;
   int64_t milliseconds = (left - 1) / XRT_MILLISECOND + 1;
   return milliseconds < INT_MAX ? (int)milliseconds : INT_MAX;
 }

@@ -1,4 +1,4 @@
-// Linux's futex is one system call, and so async-signal-safe.
+// A futex's wake is one system call, and so async-signal-safe. Windows' handlers are threads.
 
 #include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/wakeup.h"

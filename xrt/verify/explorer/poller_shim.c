@@ -75,7 +75,8 @@ int xrt_poller_open(xrt_poller* poller) {
   return 0;
 }
 
-bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle) {
+bool xrt_poller_knows(xrt_poller* poller, xrt_handle handle, uintptr_t key) {
+  (void)key;
   (void)poller, (void)handle;
   return true;
 }

@@ -4,13 +4,14 @@
 #ifndef XRT_WAIT_INTERNAL_DESCRIBE_H_
 #define XRT_WAIT_INTERNAL_DESCRIBE_H_
 
+#include "xrt/platform/internal/base.h"
 #include "xrt/wait/wait.h"
 
 typedef struct xrt_writer xrt_writer;
 
 struct xrt_writer {
   // As printf.
-  void (*print)(xrt_writer* out, const char* format, ...) __attribute__((format(printf, 2, 3)));
+  void (*print)(xrt_writer* out, const char* format, ...) XRT_PRINTS;
   // A name that a user has given, in quotes and made safe to show.
   void (*print_name)(xrt_writer* out, const char* name);
   xdeadline now;  // On the clock of the scheduler that is being dumped.

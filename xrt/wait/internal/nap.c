@@ -6,7 +6,7 @@
 #include "xrt/wait/internal/self.h"
 
 void xrt_backoff_nap(int64_t duration, int64_t deadline) {
-  if (xrt_self.virtual_clock) return;
+  if (xrt_self.virtual_clock || !XRT_HAS_SHORT_TIMEOUTS) return;
   xrt_futex unchanging = 0;
   int64_t end = xrt_clock_now() + duration;
   xrt_futex_wait(&unchanging, 0, end < deadline ? end : deadline);

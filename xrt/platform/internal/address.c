@@ -1,16 +1,16 @@
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
+#undef _GNU_SOURCE
+#define _GNU_SOURCE
 
 #include "xrt/platform/internal/address.h"
-#include "xrt/platform/internal/back_end.h"
 
-#ifdef XRT_USE_POSIX
-
-#include <arpa/inet.h>
-#include <net/if.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/un.h>
+
+#include "xrt/platform/internal/system_sockets.h"
+
+#ifdef XRT_USE_POSIX
+#include <net/if.h>
+#endif
 
 // An address is copied into this, since C lets no storage be read through another struct's type.
 typedef union {
@@ -62,7 +62,14 @@ bool xrt_address_from_ipv6(xrt_address* address, const char* text, uint32_t zone
   return true;
 }
 
-uint32_t xrt_zone_of_interface(const char* name) { return if_nametoindex(name); }
+uint32_t xrt_zone_of_interface(const char* name) {
+#ifdef XRT_USE_POSIX
+  return if_nametoindex(name);
+#else
+  (void)name;
+  return 0;  // Windows writes zones as numbers.
+#endif
+}
 
 bool xrt_address_from_path(xrt_address* address, const char* path) {
   struct sockaddr_un local = {.sun_family = AF_UNIX};
@@ -97,6 +104,14 @@ xrt_family xrt_address_family(const xrt_address* address) {
   }
 }
 
+int xrt_domain_of(xrt_family family) {
+  static const int domains[] = {[XRT_IPV4] = AF_INET,
+                                [XRT_IPV6] = AF_INET6,
+                                [XRT_UNIX] = AF_UNIX,
+                                [XRT_OTHER_FAMILY] = AF_UNSPEC};
+  return domains[family];
+}
+
 uint16_t xrt_address_port(const xrt_address* address) {
   any_sockaddr each = unwrap(address);
   if (each.any.sa_family == AF_INET) return ntohs(each.ipv4.sin_port);
@@ -113,7 +128,8 @@ static void format_ipv6(const struct sockaddr_in6* ipv6, char* text, size_t size
   char host[INET6_ADDRSTRLEN];
   inet_ntop(AF_INET6, &ipv6->sin6_addr, host, sizeof host);
   if (ipv6->sin6_scope_id) {
-    snprintf(text, size, "[%s%%%u]:%d", host, ipv6->sin6_scope_id, ntohs(ipv6->sin6_port));
+    snprintf(text, size, "[%s%%%u]:%d", host, (unsigned)ipv6->sin6_scope_id,
+             ntohs(ipv6->sin6_port));
   } else {
     snprintf(text, size, "[%s]:%d", host, ntohs(ipv6->sin6_port));
   }
@@ -141,5 +157,3 @@ void xrt_address_format(const xrt_address* address, char* text, size_t size) {
     text[0] = 0;
   }
 }
-
-#endif  // XRT_USE_POSIX

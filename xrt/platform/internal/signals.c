@@ -1,15 +1,9 @@
-#undef _XOPEN_SOURCE
-#define _XOPEN_SOURCE 700
-
-#include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/signals.h"
 
-#ifdef XRT_USE_POSIX
-
 #include <errno.h>
-#include <signal.h>
 
 #include "xrt/platform/internal/atomics.h"
+#include "xrt/platform/internal/signal_handlers.h"
 #include "xrt/platform/internal/thread.h"
 #include "xrt/platform/internal/wakeup.h"
 
@@ -20,35 +14,29 @@ enum { NOT_CATCHING, CATCHING, RESTORING };
 static struct {
   _Atomic uint32_t state;
   _Atomic uint32_t arrivals;  // Relaxed: the wake-up publishes it.
-  struct sigaction earlier;
 } signals[XRT_SIGNAL_NUMBERS];
 
 // An arrival is counted before the state allows another xrt_signal_catch_once(). Otherwise it could
 // count for a token that is made after the earlier handler has been seen to be back.
 static void restore(int number, uint32_t arrivals) {
-  // Unchecked order: the explorer has no signals. These two pass `earlier` back and forth.
+  // Unchecked order: the explorer has no signals. These two pass the saved handler back and forth.
   bool is_ours =
       compare_and_swap(&signals[number].state, CATCHING, RESTORING, memory_order_acquire);
-  if (is_ours) sigaction(number, &signals[number].earlier, NULL);
+  if (is_ours) xrt_handler_put_back(number);
   add_relaxed(&signals[number].arrivals, arrivals);
   // Unchecked order: as above.
   if (is_ours) store_release(&signals[number].state, NOT_CATCHING);
 }
 
-static void on_arrival(int number) {
+void xrt_signal_arrive(int number) {
   int saved = errno;
   restore(number, 1);
   xrt_wakeup_send();
   errno = saved;
 }
 
-bool xrt_signal_is_catchable(int number) {
-  int saved = errno;
-  struct sigaction present;
-  bool is_catchable = number > 0 && number < XRT_SIGNAL_NUMBERS && number != SIGKILL &&
-                      number != SIGSTOP && sigaction(number, NULL, &present) == 0;
-  errno = saved;
-  return is_catchable;
+bool xrt_signal_is_being_caught(int number) {
+  return load_relaxed(&signals[number].state) == CATCHING;
 }
 
 void xrt_signal_catch_once(int number) {
@@ -56,12 +44,10 @@ void xrt_signal_catch_once(int number) {
   // Unchecked order: see restore().
   while ((state = load_acquire(&signals[number].state)) == RESTORING) xrt_thread_yield();
   if (state == CATCHING) return;
-  sigaction(number, NULL, &signals[number].earlier);
+  xrt_handler_save(number);
   // Unchecked order: see restore().
   store_release(&signals[number].state, CATCHING);
-  struct sigaction ours = {.sa_handler = on_arrival, .sa_flags = SA_RESTART | SA_ONSTACK};
-  sigfillset(&ours.sa_mask);
-  sigaction(number, &ours, NULL);
+  xrt_handler_install(number);
 }
 
 void xrt_signal_restore(int number) { restore(number, 0); }
@@ -71,9 +57,7 @@ uint32_t xrt_signal_arrivals(int number) { return load_relaxed(&signals[number].
 void xrt_signals_reset(void) {
   for (int number = 1; number < XRT_SIGNAL_NUMBERS; number++) {
     if (load_relaxed(&signals[number].state) == NOT_CATCHING) continue;
-    sigaction(number, &signals[number].earlier, NULL);
+    xrt_handler_put_back(number);
     store_relaxed(&signals[number].state, NOT_CATCHING);
   }
 }
-
-#endif  // XRT_USE_POSIX

@@ -1,15 +1,16 @@
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
 
-#include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/names.h"
 
-#ifdef XRT_USE_POSIX
-
-#include <errno.h>
-#include <netdb.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "xrt/platform/internal/system_sockets.h"
+
+#ifndef EAI_SYSTEM
+#define EAI_SYSTEM (-1)  // Winsock never gives this.
+#endif
 
 static xrt_lookup failed(int code, int error) {
   // A resolver that cannot open its files may report that as a name that it does not know.
@@ -36,6 +37,7 @@ xrt_lookup xrt_lookup_host(const char* host, uint16_t port, bool for_datagrams) 
   struct addrinfo hints = {.ai_flags = AI_NUMERICSERV,
                            .ai_family = AF_UNSPEC,
                            .ai_socktype = for_datagrams ? SOCK_DGRAM : SOCK_STREAM};
+  xrt_sockets_start();
   errno = 0;
   int code = getaddrinfo(host, service, &hints, &answers);
   return code == 0 ? (xrt_lookup){.answers = answers} : failed(code, errno);
@@ -45,7 +47,7 @@ size_t xrt_lookup_read(const xrt_lookup* lookup, xrt_address* addresses, size_t 
   size_t count = 0;
   for (const struct addrinfo* each = lookup->answers; each; each = each->ai_next, count++) {
     if (count >= most) continue;
-    addresses[count] = (xrt_address){.size = each->ai_addrlen};
+    addresses[count] = (xrt_address){.size = (uint32_t)each->ai_addrlen};
     memcpy(addresses[count].storage, each->ai_addr, each->ai_addrlen);
   }
   return count;
@@ -54,5 +56,3 @@ size_t xrt_lookup_read(const xrt_lookup* lookup, xrt_address* addresses, size_t 
 void xrt_lookup_free(xrt_lookup* lookup) {
   if (lookup->answers) freeaddrinfo(lookup->answers);
 }
-
-#endif  // XRT_USE_POSIX
