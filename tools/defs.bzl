@@ -34,6 +34,12 @@ HOST_ONLY = select({
     "//conditions:default": [],
 })
 
+# For tests of descriptors, forks or Linux's system calls.
+NOT_ON_WINDOWS = select({
+    "@platforms//os:windows": ["//tools:unsupported"],
+    "//conditions:default": [],
+})
+
 # For targets that a sanitizer's own runtime would change.
 UNSANITIZED = select({
     "//tools:asan": ["//tools:unsupported"],

@@ -145,12 +145,12 @@ TEST_F(Deadline, ReleasingTheTokenLeavesNothingBehind) {
 // The thread that ran a callback of a deadline.
 int TokenThread(const std::function<void()>& there = [] {}) {
   std::atomic<int> thread = 0;
-  for (int64_t milliseconds = 1; thread == 0 || thread == gettid(); milliseconds *= 2) {
+  for (int64_t milliseconds = 1; thread == 0 || thread == ThreadId(); milliseconds *= 2) {
     thread = 0;
     Token token(xrtCancelChildUntil(nullptr, xrtDeadlineAfter(milliseconds)));
-    Watch watch(token, [&, caller = gettid()] {
-      if (gettid() != caller) there();
-      thread = gettid();
+    Watch watch(token, [&, caller = ThreadId()] {
+      if (ThreadId() != caller) there();
+      thread = ThreadId();
     });
     WaitUntil([&] { return thread != 0; });
   }
@@ -161,12 +161,16 @@ TEST_F(Deadline, TheOneThreadBlocksSignalsAndEndsAfterTheLastToken) {
   int thread = 0;
   {
     Token keeps_it(xrtCancelChildUntil(nullptr, xrtDeadlineAfter(kHour)));
+#ifdef _WIN32
+    thread = TokenThread();
+#else
     sigset_t mask;
     thread = TokenThread([&] { pthread_sigmask(SIG_BLOCK, nullptr, &mask); });
-    EXPECT_TRUE(sigismember(&mask, SIGINT) && sigismember(&mask, SIGUSR1));
-    Thread([&] { EXPECT_EQ(TokenThread(), thread); }).Join();
+    EXPECT_TRUE(sigismember(&mask, SIGINT) && sigismember(&mask, kOneSignal));
     pthread_sigmask(SIG_BLOCK, nullptr, &mask);
     EXPECT_FALSE(sigismember(&mask, SIGINT));
+#endif
+    Thread([&] { EXPECT_EQ(TokenThread(), thread); }).Join();
   }
   WaitUntil([&] { return !ThreadExists(thread); });
   EXPECT_NE(TokenThread(), thread);
@@ -174,13 +178,16 @@ TEST_F(Deadline, TheOneThreadBlocksSignalsAndEndsAfterTheLastToken) {
 
 std::atomic<int> handled;
 
-void Count(int /*signal*/) { handled++; }
+void Count(int number) {
+  signal(number, Count);  // Windows forgets a handler when it calls it.
+  handled++;
+}
 
 class Signal : public LeavesNothingInTheEnd {
  protected:
   Signal() {
     handled = 0;
-    for (int number : {SIGUSR1, SIGUSR2}) signal(number, Count);
+    for (int number : {kOneSignal, kOtherSignal}) signal(number, Count);
   }
 
   static xcancel* On(std::vector<int> signals, xcancel* parent = nullptr) {
@@ -188,55 +195,63 @@ class Signal : public LeavesNothingInTheEnd {
   }
 
   static bool HasEarlierHandler(int number) {
+#ifdef _WIN32
+    auto present = signal(number, SIG_IGN);
+    signal(number, present);
+    return present == Count;
+#else
     struct sigaction present;
     sigaction(number, nullptr, &present);
     return present.sa_handler == Count;
+#endif
   }
 };
 
 TEST_F(Signal, CancelsTheTokensThatListItAndGetsItsHandlerBack) {
-  Token one(On({SIGUSR1})), both(On({SIGUSR2, SIGUSR1, SIGUSR1})), other(On({SIGUSR2}));
+  Token one(On({kOneSignal})), both(On({kOtherSignal, kOneSignal, kOneSignal})),
+      other(On({kOtherSignal}));
   Token child(xrtCancelChild(both));
-  raise(SIGUSR1);
-  EXPECT_TRUE(HasEarlierHandler(SIGUSR1));
+  raise(kOneSignal);
+  EXPECT_TRUE(HasEarlierHandler(kOneSignal));
   for (xcancel* token : std::initializer_list<xcancel*>{one, both, child}) {
     AwaitCancelled(token);
     EXPECT_EQ(xrtCancelCause(token), XRT_CAUSE_SIGNAL);
-    EXPECT_EQ(xrtCancelSignal(token), SIGUSR1);
+    EXPECT_EQ(xrtCancelSignal(token), kOneSignal);
   }
   EXPECT_EQ(handled, 0);
-  raise(SIGUSR1);
+  raise(kOneSignal);
   EXPECT_EQ(handled, 1);
   EXPECT_FALSE(xrtCancelRequested(other));
-  raise(SIGUSR2);
+  raise(kOtherSignal);
   AwaitCancelled(other);
-  EXPECT_EQ(xrtCancelSignal(other), SIGUSR2);
-  EXPECT_EQ(xrtCancelSignal(both), SIGUSR1);
+  EXPECT_EQ(xrtCancelSignal(other), kOtherSignal);
+  EXPECT_EQ(xrtCancelSignal(both), kOneSignal);
 }
 
 TEST_F(Signal, ReleasingTheLastTokenPutsTheHandlerBack) {
   {
-    Token first(On({SIGUSR1}));
-    xrtCancelDestroy(On({SIGUSR1, SIGUSR2}));
-    EXPECT_FALSE(HasEarlierHandler(SIGUSR1));
-    EXPECT_TRUE(HasEarlierHandler(SIGUSR2));
+    Token first(On({kOneSignal}));
+    xrtCancelDestroy(On({kOneSignal, kOtherSignal}));
+    EXPECT_FALSE(HasEarlierHandler(kOneSignal));
+    EXPECT_TRUE(HasEarlierHandler(kOtherSignal));
   }
-  EXPECT_TRUE(HasEarlierHandler(SIGUSR1));
+  EXPECT_TRUE(HasEarlierHandler(kOneSignal));
 }
 
 TEST_F(Signal, ALaterTokenWaitsForTheNextArrival) {
   for (int round = 0; round < 50; round++) {
-    Token first(On({SIGUSR1}));
-    raise(SIGUSR1);
-    Token second(On({SIGUSR1}));
+    Token first(On({kOneSignal}));
+    raise(kOneSignal);
+    Token second(On({kOneSignal}));
     AwaitCancelled(first);
     EXPECT_FALSE(xrtCancelRequested(second));
-    raise(SIGUSR1);
+    raise(kOneSignal);
     AwaitCancelled(second);
   }
   EXPECT_EQ(handled, 0);
 }
 
+#ifndef _WIN32
 TEST_F(Signal, MayArriveOnAThreadThatWasAlreadyRunning) {
   std::atomic<bool> is_over = false;
   std::atomic<int> looks = 0;
@@ -245,36 +260,89 @@ TEST_F(Signal, MayArriveOnAThreadThatWasAlreadyRunning) {
   WaitUntil([&] { return looks > 1; });
   sigset_t mask;
   sigemptyset(&mask);
-  sigaddset(&mask, SIGUSR1);
+  sigaddset(&mask, kOneSignal);
   pthread_sigmask(SIG_BLOCK, &mask, nullptr);
-  Token token(On({SIGUSR1}));
-  kill(getpid(), SIGUSR1);
+  Token token(On({kOneSignal}));
+  kill(getpid(), kOneSignal);
   AwaitCancelled(token);
   pthread_sigmask(SIG_UNBLOCK, &mask, nullptr);
   is_over = true;
-  EXPECT_EQ(xrtCancelSignal(token), SIGUSR1);
+  EXPECT_EQ(xrtCancelSignal(token), kOneSignal);
+}
+#endif
+
+#ifdef _WIN32
+// A console does this by starting such a thread in each of its processes.
+HANDLE SendConsoleEvent(DWORD event) {
+  auto* routine = GetProcAddress(GetModuleHandleA("kernel32"), "CtrlRoutine");
+  return CreateThread(nullptr, 0,
+                      reinterpret_cast<LPTHREAD_START_ROUTINE>(Item(uintptr_t(routine))),
+                      Item(event), 0, nullptr);
 }
 
+TEST_F(Signal, ComesFromCtrlCAndCtrlBreak) {
+  for (auto [event, number] : {std::pair{CTRL_C_EVENT, SIGINT}, {CTRL_BREAK_EVENT, SIGBREAK}}) {
+    Token token(On({SIGINT, SIGBREAK}));
+    HANDLE handler = SendConsoleEvent(event);
+    WaitForSingleObject(handler, INFINITE);
+    CloseHandle(handler);
+    WaitUntil([&] { return xrtCancelSignal(token) != 0; });
+    EXPECT_EQ(xrtCancelSignal(token), number);
+  }
+}
+
+using SignalDeathTest = Signal;
+
+TEST_F(SignalDeathTest, ClosingTheConsoleIsSigtermAndLeavesTimeToEnd) {
+  auto run = [] {
+    Token token(On({SIGTERM}));
+    HANDLE handler = SendConsoleEvent(CTRL_CLOSE_EVENT);
+    WaitUntil([&] { return xrtCancelSignal(token) == SIGTERM; });
+    _exit(WaitForSingleObject(handler, 20) == WAIT_TIMEOUT ? 7 : 8);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(7), "");
+}
+
+TEST_F(SignalDeathTest, ASecondCtrlCEndsTheProcess) {
+  auto run = [] {
+    Token token(On({SIGINT}));
+    for (int i = 0; i < 2; i++) {
+      WaitForSingleObject(SendConsoleEvent(CTRL_C_EVENT), INFINITE);
+      fputs("survived\n", stderr);
+      fflush(stderr);
+    }
+    _exit(7);
+  };
+  EXPECT_EXIT(
+      run(), [](int status) { return status != 7; }, "^survived\\s*$");
+}
+#endif
+
 TEST_F(Signal, IsNotTheCauseOfATokenThatItsParentCancelled) {
-  Token parent, token(On({SIGUSR1}, parent)), witness(On({SIGUSR1}));
+  Token parent, token(On({kOneSignal}, parent)), witness(On({kOneSignal}));
   xrtCancelRequestCause(parent, Item(1));
-  raise(SIGUSR1);
+  raise(kOneSignal);
   AwaitCancelled(witness);
   EXPECT_EQ(xrtCancelCause(token), Item(1));
   EXPECT_EQ(xrtCancelSignal(token), 0);
 }
 
 TEST_F(Signal, RefusesABadListAndChangesNothing) {
-  for (int bad : {0, -1, SIGKILL, SIGSTOP, 100, 1000}) {
-    EXPECT_FAILS(On({SIGUSR1, bad}), nullptr, XERR_ARGUMENT);
+#ifdef _WIN32
+  const int kUncatchable[] = {0, -1, SIGSEGV, SIGABRT, 100, 1000};
+#else
+  const int kUncatchable[] = {0, -1, SIGKILL, SIGSTOP, 100, 1000};
+#endif
+  for (int bad : kUncatchable) {
+    EXPECT_FAILS(On({kOneSignal, bad}), nullptr, XERR_ARGUMENT);
   }
-  int one = SIGUSR1;
+  int one = kOneSignal;
   EXPECT_FAILS(xrtCancelOnSignal(nullptr, &one, 0), nullptr, XERR_ARGUMENT);
   EXPECT_FAILS(xrtCancelOnSignal(nullptr, nullptr, 1), nullptr, XERR_ARGUMENT);
-  EXPECT_FAILS(On(std::vector<int>(129, SIGUSR1)), nullptr, XERR_RANGE);
+  EXPECT_FAILS(On(std::vector<int>(129, kOneSignal)), nullptr, XERR_RANGE);
   FailAllocation failure;
-  EXPECT_FAILS(On({SIGUSR1}), nullptr, XERR_MEMORY);
-  EXPECT_TRUE(HasEarlierHandler(SIGUSR1));
+  EXPECT_FAILS(On({kOneSignal}), nullptr, XERR_MEMORY);
+  EXPECT_TRUE(HasEarlierHandler(kOneSignal));
 }
 
 }  // namespace

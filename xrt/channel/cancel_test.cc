@@ -41,6 +41,7 @@ TEST(ChannelCancel, TheTokenMayBeFreedAsSoonAsTheCallReturns) {
   }
 }
 
+#ifndef _WIN32
 using ChannelSignal = LeavesNothingInTheEnd;
 
 TEST_F(ChannelSignal, OneEndsTheWaitOfTheVeryThreadThatItInterrupts) {
@@ -55,6 +56,7 @@ TEST_F(ChannelSignal, OneEndsTheWaitOfTheVeryThreadThatItInterrupts) {
   waiter.WaitUntilAsleep();
   pthread_kill(waiter.handle(), number);
 }
+#endif
 
 }  // namespace
 }  // namespace xrt_testing

@@ -116,7 +116,9 @@ const Call kSuspendingCalls[] = {
       bool is_try = end <= xrtMonotonicNow();
       return is_try || xrtCoSleepUntil(end) == XWAIT_CANCELLED ? XWAIT_OK : XWAIT_ERROR;
     },
+#ifndef _WIN32
     [](Things& /*t*/, xdeadline end) { return xrtCoFdWaitWritable(STDERR_FILENO, end); },
+#endif
 };
 
 TEST(Cooperative, ABlockingCallSuspendsOnlyItsCoroutineAndIgnoresThatOnesToken) {
@@ -221,6 +223,7 @@ TEST(Cooperative, IsOffUnlessSetAndLeavesPostsAndCallbacksToBlock) {
   EXPECT_FAILS(xrtCoSchedSetCooperative(nullptr, true), false, XERR_ARGUMENT);
 }
 
+#ifndef _WIN32
 TEST(Cooperative, AnySelectMayHaveADescriptorAndADumpShowsIt) {
   Cooperative sched;
   int ends[2];
@@ -236,6 +239,7 @@ TEST(Cooperative, AnySelectMayHaveADescriptorAndADumpShowsIt) {
   sched.Run();
   close(ends[0]);
 }
+#endif
 
 TEST(Simulation, ATokensDeadlineFollowsTheVirtualClock) {
   for (bool is_cooperative : {false, true}) {

@@ -129,8 +129,6 @@ TEST(Dump, ShowsEveryKindOfWaitAndKeepsNamesAsText) {
   Scheduler sched(xrtCoSchedCreateSim(1));
   Channel jobs(2), unnamed;
   xrtChannelSetName(jobs, "jobs");
-  int ends[2];
-  ASSERT_EQ(pipe(ends), 0);
   void* out;
   xchannelcase cases[] = {xrtChannelCaseRecv(jobs, &out), xrtChannelCaseNone(),
                           xrtChannelCaseSend(unnamed, nullptr)};
@@ -138,7 +136,6 @@ TEST(Dump, ShowsEveryKindOfWaitAndKeepsNamesAsText) {
   sched.Spawn([&] { xrtCoJoin(sleeper); });
   xcoro* parked = sched.Spawn([] { xrtCoShield(true), xrtCoParkFor(5); });
   sched.Spawn([&] { xrtChannelSelectAwait(cases, 3); });
-  sched.Spawn([&] { xrtCoFdWaitReadable(ends[0], XRT_DEADLINE_NEVER); });
   sched.Spawn([] {});
   sched.Settle();
   xrtCoCancel(parked);
@@ -149,18 +146,34 @@ TEST(Dump, ShowsEveryKindOfWaitAndKeepsNamesAsText) {
     xrtCoSchedClose(sched);
   });
   sched.Run();
-  size_t address = dump.find("0x");
+  size_t address = dump.find("channel 0");
   ASSERT_NE(address, std::string::npos);
+  address += strlen("channel ");
   dump.replace(address, dump.find(' ', address) - address, "ADDRESS");
-  EXPECT_EQ(dump, R"(7 coroutines
+  EXPECT_EQ(dump, R"(6 coroutines
 #1 "größe %s \"q\"\x0a": sleep; deadline in 950 ms
 #2: join #1 "größe %s \"q\"\x0a"; no deadline
 #3: park; deadline in 5 ms; cancelled; shielded
 #4: select: receive on channel "jobs" (0/2), nothing, send on channel ADDRESS (0/0); no deadline
-#5: read from descriptor )" +
-                      std::to_string(ends[0]) + "; no deadline\n#7: running\n#8: ready\n");
-  for (int fd : ends) close(fd);
+#6: running
+#7: ready
+)");
 }
+
+#ifndef _WIN32
+TEST(Dump, ShowsAWaitForADescriptor) {
+  Scheduler sched;
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  sched.Spawn([&] { xrtCoFdWaitReadable(ends[0], XRT_DEADLINE_NEVER); });
+  sched.Settle();
+  EXPECT_EQ(Dump(sched),
+            "1 coroutine\n#1: read from descriptor " + std::to_string(ends[0]) + "; no deadline\n");
+  close(ends[1]);
+  sched.Run();
+  close(ends[0]);
+}
+#endif
 
 TEST(Dump, EscapesWhatCouldSteerATerminalAndWhatIsNotUtf8) {
   for (auto [name, shown] :
@@ -180,6 +193,7 @@ TEST(Dump, EscapesWhatCouldSteerATerminalAndWhatIsNotUtf8) {
   }
 }
 
+#ifndef _WIN32
 TEST(Dump, WritesWithNothingLockedSoTheStreamMayUseTheChannels) {
   Scheduler sched;
   Channel channel;
@@ -210,10 +224,11 @@ TEST(Dump, WritesWithNothingLockedSoTheStreamMayUseTheChannels) {
             "1 coroutine\n#1: receive on channel \"" + name + "\" (0/0); no deadline\n");
   sched.Run();
 }
+#endif
 
 TEST(Dump, ReportsABadStream) {
   Scheduler sched;
-  FILE* full = fopen("/dev/full", "w");
+  FILE* full = fopen("/dev/full", "w");  // Wine has it too.
   EXPECT_FAILS(xrtCoSchedDump(sched, full), false, XERR_IO);
   EXPECT_FAILS(xrtCoSchedDump(sched, nullptr), false, XERR_ARGUMENT);
   fclose(full);

@@ -1,7 +1,7 @@
 // What a coroutine's stack holds, and what a switch has to preserve.
 
-#include <alloca.h>
-#include <unistd.h>
+#include "xrt/testing/system.h"
+// On Windows this includes <windows.h>, which has to come after the above.
 #include <unwind.h>
 
 #include <cfenv>
@@ -11,7 +11,10 @@
 
 #include "xrt/cosched/cosched.h"
 #include "xrt/testing/coroutine.h"
+
+#ifndef _WIN32
 #include "xrt/testing/overflow.h"
+#endif
 
 namespace xrt_testing {
 namespace {
@@ -21,9 +24,10 @@ class Stack : public testing::Test {
   Scheduler sched_;
 };
 
+#ifndef _WIN32
 TEST_F(Stack, HasItsSizeRoundedUpAndAGuardRightBelow) {
   constexpr size_t kKiB = 1024;
-  size_t page = sysconf(_SC_PAGESIZE);
+  size_t page = PageSize();
   for (auto [asked, given] : {std::pair<size_t, size_t>{0, 128 * kKiB},
                               {1, 16 * kKiB},
                               {64 * kKiB + 1, 64 * kKiB + page}}) {
@@ -32,6 +36,7 @@ TEST_F(Stack, HasItsSizeRoundedUpAndAGuardRightBelow) {
     EXPECT_GT(room, given - 8 * kKiB);
   }
 }
+#endif
 
 TEST_F(Stack, IsAtMostOneGibibyte) {
   xcoroargs args = WithStack(size_t{1} << 30);
@@ -55,7 +60,7 @@ TEST_F(Stack, IsNotSharedAndRaisesNoAlarmWhenReused) {
     for (int i = 0; i < 80; i++) {
       sched_.Spawn([=] {
         size_t size = wave * 9000;
-        auto* bytes = static_cast<char*>(memset(alloca(size), i, size));
+        auto* bytes = static_cast<char*>(memset(__builtin_alloca(size), i, size));
         xrtCoYield();
         EXPECT_EQ(std::string(bytes, size), std::string(size, char(i)));
       });
@@ -111,7 +116,7 @@ TEST_F(Stack, IsOfItsOwnSizeWhoeverRanBefore) {
     sched_.Spawn(
         [size] {
           if (size == kSmall) return;
-          auto* bytes = static_cast<volatile char*>(alloca(size / 2));
+          auto* bytes = static_cast<volatile char*>(__builtin_alloca(size / 2));
           for (size_t i = size / 2; i > 0; i -= 1024) bytes[i - 1] = 1;
           EXPECT_EQ(bytes[1023], 1);
         },
@@ -156,6 +161,7 @@ TEST_F(Stack, UnwindingInOneCoroutineIsNotSeenByAnother) {
   sched_.Run();
 }
 
+#ifndef _WIN32
 std::atomic<int> signals_seen;
 
 TEST_F(Stack, SurvivesSignalsInMidSwitch) {
@@ -190,6 +196,7 @@ TEST_F(Stack, TheSignalMaskIsTheThreads) {
   pthread_sigmask(SIG_UNBLOCK, &only, &before);
   EXPECT_TRUE(sigismember(&before, SIGUSR2));
 }
+#endif
 
 }  // namespace
 }  // namespace xrt_testing

@@ -46,7 +46,7 @@ decltype(bind) __real_bind;
 int __wrap_getaddrinfo(const char* host, const char* port, const addrinfo* hints, addrinfo** list) {
   std::lock_guard<std::mutex> lock(stand_in.mutex);
   lookups++;
-  if (!xrtCoCurrent()) stand_in.threads.insert(gettid());
+  if (!xrtCoCurrent()) stand_in.threads.insert(xrt_testing::ThreadId());
   if (stand_in.gate) stand_in.gate->Wait();
   if (stand_in.failure) return stand_in.failure;
   if (std::string(host) == "localhost") return __real_getaddrinfo(host, port, hints, list);
@@ -153,7 +153,7 @@ TEST_P(Names, ANameIsResolvedOnAnotherThreadAndANumberNotAtAll) {
     EXPECT_EQ(xrtNetPeerAddress(Dial("localhost" + port)), "127.0.0.1" + port);
     EXPECT_EQ(xrtNetPeerAddress(Dial(port)), "127.0.0.1" + port);
     EXPECT_EQ(lookups, 2);
-    EXPECT_TRUE(!stand_in.threads.empty() && !stand_in.threads.count(gettid()));
+    EXPECT_TRUE(!stand_in.threads.empty() && !stand_in.threads.count(xrt_testing::ThreadId()));
   });
 }
 

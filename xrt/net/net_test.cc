@@ -2,7 +2,6 @@
 
 #include "xrt/testing/net.h"
 
-#include <netinet/tcp.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -23,7 +22,8 @@ testing::AssertionResult FailedIn(const std::string& step, int code) {
 // ---- Listening and dialling.
 
 TEST_P(Net, EachKindOfAddressCarriesBytesBothWays) {
-  std::vector<std::string> addresses = {"127.0.0.1:0", UnixAddress(), "[::ffff:127.0.0.1]:0"};
+  std::vector<std::string> addresses = UnixAndTcpAddresses();
+  addresses.emplace_back("[::ffff:127.0.0.1]:0");
   if (HasIpv6()) addresses.emplace_back("[::1]:0");
   Run([&] {
     for (const std::string& address : addresses) {
@@ -52,12 +52,13 @@ TEST_P(Net, AddressesAreNumericTextAndOutlastAClose) {
     EXPECT_EQ(xrtNetLocalAddress(listener), address);
     EXPECT_STREQ(xrtNetPeerAddress(listener), "");
     EXPECT_EQ(xrtNetPeerAddress(both.near), address);
-
+#ifndef _WIN32
     std::string name = UnixAddress();
     Connection local(name);
     EXPECT_EQ(xrtNetLocalAddress(local.far), name);
     EXPECT_STREQ(xrtNetPeerAddress(local.far), "unix:");
     EXPECT_EQ(xrtNetPort(local.far), 0);
+#endif
   });
 }
 
@@ -66,13 +67,10 @@ TEST_P(Net, TcpSendsAtOnceAndNothingSurvivesExec) {
     Socket listener = Listen(), udp(xrtNetListenUdp("127.0.0.1:0"));
     Connection both(listener);
     for (const Socket* each : {&both.near, &both.far}) {
-      int on = 0;
-      socklen_t size = sizeof on;
-      getsockopt(each->Lend(), IPPROTO_TCP, TCP_NODELAY, &on, &size);
-      EXPECT_NE(on, 0);
+      EXPECT_GT(OptionOf(each->Lend(), IPPROTO_TCP, TCP_NODELAY), 0);
     }
     for (const Socket* each : {&both.near, &both.far, &listener, &udp}) {
-      EXPECT_EQ(fcntl(each->Lend(), F_GETFD), FD_CLOEXEC);
+      EXPECT_FALSE(IsInherited(each->Lend()));
     }
   });
 }
@@ -96,6 +94,7 @@ TEST_P(Net, APortIsRefusedWhileInUseAndCanBeBoundAgainAtOnce) {
   });
 }
 
+#ifndef _WIN32
 TEST_P(Net, AUnixPathIsNeverUnlinked) {
   char folder[] = "/tmp/xrt-XXXXXX";  // The test's own folder may be too deep for a socket.
   ASSERT_NE(mkdtemp(folder), nullptr);
@@ -127,6 +126,7 @@ TEST_P(Net, ADialWaitsForRoomInAUnixBacklog) {
   Accept(listener);
   EXPECT_EQ(Receive(Accept(listener)), "second");
 }
+#endif
 
 TEST_P(Net, ADialToAFullTcpBacklogEndsByItsDeadlineOrItsToken) {
   Socket listener = Listen();
@@ -197,8 +197,7 @@ class BlockedCalls {
  public:
   template <typename Start>
   BlockedCalls(Start start, xcancel* token, xwaitresult expected) {
-    size_t done;
-    xrtNetWrite(both.near, Flood().data(), Flood().size(), &done, 0, nullptr);
+    both.Fill();
     auto expect = [&](std::function<xwaitresult()> call) {
       threads_.push_back(start([expected, call = std::move(call)] {
         EXPECT_EQ(call(), expected);
@@ -226,7 +225,7 @@ class BlockedCalls {
   }
 
   Socket listener = Listen(), udp{xrtNetListenUdp("127.0.0.1:0")};
-  Connection both{UnixAddress()};  // Unlike TCP's, its buffer never grows.
+  NarrowConnection both;
 
  private:
   std::vector<Thread> threads_;
@@ -246,7 +245,7 @@ TEST_P(Net, ACloseEndsEveryCallPresentAndLater) {
     EXPECT_TRUE(xrtNetClose(each) && xrtNetClose(each) && xrtNetAbort(each));
     EXPECT_FAILS(xrtNetWaitReadable(each, 0, nullptr), XWAIT_ERROR, XERR_CLOSED);
   }
-  int fd;
+  xnethandle fd;
   EXPECT_FAILS(Send(calls.both.near, ""), XWAIT_ERROR, XERR_CLOSED);
   EXPECT_FAILS(Receive(calls.both.near), "<error>", XERR_CLOSED);
   EXPECT_FAILS(xrtNetShutdown(calls.both.near), false, XERR_CLOSED);
@@ -254,6 +253,7 @@ TEST_P(Net, ACloseEndsEveryCallPresentAndLater) {
   EXPECT_NE(ReceiveAll(calls.both.far), "");
 }
 
+#ifndef _WIN32
 TEST_P(Net, ACallOnAClosedSocketNeverReachesTheNextWithItsNumber) {
   for (int round = 0; round < 50; round++) {
     SocketPair old, next;
@@ -269,6 +269,7 @@ TEST_P(Net, ACallOnAClosedSocketNeverReachesTheNextWithItsNumber) {
     EXPECT_EQ(Receive(successor), "private");
   }
 }
+#endif
 
 TEST_P(Net, TheLastOwnerCloses) {
   Run([] {
@@ -308,7 +309,7 @@ TEST_P(Net, AfterAShutdownThePeerReadsItsEndAndMayStillAnswer) {
 }
 
 TEST_P(Net, AShutdownEndsAWriteThatIsUnderWay) {
-  for (const std::string& address : {UnixAddress(), std::string("127.0.0.1:0")}) {
+  for (const std::string& address : UnixAndTcpAddresses()) {
     Connection both(address);
     size_t done = 0;
     Thread writer = Start([&] {
@@ -334,7 +335,7 @@ TEST_P(Net, AResetIsAnErrorAndNeverTheEndOfTheInput) {
       EXPECT_TRUE(FailedIn("read", ECONNRESET));
     }
     EXPECT_EQ(Send(both.near, "raises no SIGPIPE"), XWAIT_ERROR);
-    EXPECT_TRUE(FailedIn("write", EPIPE));
+    EXPECT_TRUE(FailedIn("write", kIsWindows ? ECONNRESET : EPIPE));
   });
   both.near.AwaitWaiters(1);
   EXPECT_TRUE(xrtNetAbort(both.far));
@@ -369,6 +370,7 @@ TEST_P(Net, AResetThatAnotherReadHasMetIsAnErrorToo) {
   }
 }
 
+#ifndef _WIN32
 TEST_P(Net, ALentSocketEndsInTheSameWayWithNoDescriptorToSpare) {
   Connection closed, aborted;
   closed.near.Lend();
@@ -383,6 +385,7 @@ TEST_P(Net, ALentSocketEndsInTheSameWayWithNoDescriptorToSpare) {
     EXPECT_EQ(Receive(aborted.far), "<error>");
   });
 }
+#endif
 
 TEST_P(Net, AWriteToAPeerThatNeverReadsEndsEarlyAndHasSentWhatItSays) {
   Run([] {
@@ -408,6 +411,7 @@ TEST_P(Net, APeerThatSendsAByteAtATimeLosesNone) {
   both.near.Reset();
 }
 
+#ifndef _WIN32
 TEST_P(Net, RunningOutOfDescriptorsFailsOnlyTheCallThatNeedsOne) {
   const char* runner = getenv("XRT_RUNNER");
   if (runner && Contains(runner, "valgrind")) GTEST_SKIP() << "it drops the client that it accepts";
@@ -438,6 +442,7 @@ TEST_P(Net, RunningOutOfDescriptorsFailsOnlyTheCallThatNeedsOne) {
   reader.Join();
   EXPECT_STREQ(xrtNetPeerAddress(Accept(listener)), xrtNetLocalAddress(waiting));
 }
+#endif
 
 // ---- Queueing.
 
@@ -460,7 +465,7 @@ TEST_P(Net, ReadersAreServedInOrderAndOneThatGivesUpLetsTheRestOn) {
 
 TEST_P(Net, OneWriteIsNeverSplitByAnother) {
   constexpr size_t kSize = 600000, kWriters = 4, kRounds = 3;
-  Connection both(UnixAddress());
+  NarrowConnection both;
   std::string all;
   Thread reader = Start([&] { all = ReceiveAll(both.far); });
   std::vector<Thread> writers;
@@ -481,7 +486,7 @@ TEST_P(Net, OneWriteIsNeverSplitByAnother) {
 }
 
 TEST_P(Net, AWriteThatGivesUpInTheQueueHasSentNothing) {
-  Connection both(UnixAddress());
+  NarrowConnection both;
   std::string text = Flood().substr(0, 1 << 20);
   Thread first = Start([&] {
     Send(both.near, text);
@@ -499,7 +504,7 @@ TEST_P(Net, AWriteThatGivesUpInTheQueueHasSentNothing) {
 }
 
 TEST_P(Net, AGatheringWriteSendsItsBuffersInARow) {
-  Connection both(UnixAddress());
+  NarrowConnection both;
   std::vector<xnetbuffer> buffers;
   size_t total = 0;
   for (size_t i = 0; i < 1000; i++) {
@@ -516,7 +521,7 @@ TEST_P(Net, AGatheringWriteSendsItsBuffersInARow) {
     EXPECT_EQ(done, total);
     xrtNetShutdown(both.near);
 
-    Connection deaf(UnixAddress());
+    NarrowConnection deaf;
     EXPECT_EQ(xrtNetWriteBuffers(deaf.near, buffers.data(), buffers.size(), &done, 0, nullptr),
               XWAIT_TIMEOUT);
     deaf.near.Reset();
@@ -561,13 +566,14 @@ TEST_P(Net, ADatagramThatCannotGoIsAnErrorOfThatCallAlone) {
     EXPECT_EQ(Send(client, std::string(70000, 'x')), XWAIT_ERROR);
     EXPECT_TRUE(FailedIn("send", EMSGSIZE));
     EXPECT_EQ(Send(server, "to nobody"), XWAIT_ERROR);
-    EXPECT_TRUE(FailedIn("send", EDESTADDRREQ));
+    EXPECT_TRUE(kIsWindows ? FailedWith(XERR_IO) : FailedIn("send", EDESTADDRREQ));
     std::vector<xnetbuffer> many(65, {"x", 1});
     size_t done;
     EXPECT_FAILS(xrtNetWriteBuffers(client, many.data(), 65, &done, kNever, nullptr), XWAIT_ERROR,
                  XERR_RANGE);
     EXPECT_EQ(xrtNetWriteBuffers(client, many.data(), 64, &done, kNever, nullptr), XWAIT_OK);
     EXPECT_EQ(Receive(server), std::string(64, 'x'));
+    if (kIsWindows) return;  // Wine does not pass the refusal on.
     server.Reset();
     Send(client, "gone");
     EXPECT_EQ(Receive(client), "<error>");
@@ -577,6 +583,7 @@ TEST_P(Net, ADatagramThatCannotGoIsAnErrorOfThatCallAlone) {
 
 // ---- Native handles.
 
+#ifndef _WIN32
 TEST_P(Net, AnAdoptedSocketWorksAsItsKindDoes) {
   Server server;
   Socket client(xrtNetAdopt(server.Dial().Release()));
@@ -598,6 +605,7 @@ TEST_P(Net, AnAdoptedSocketWorksAsItsKindDoes) {
   }
   EXPECT_EQ(fcntl(packets.near, F_GETFD), 0);
 }
+#endif
 
 TEST_P(Net, ALentHandleKeepsItsNumberUntilTheLastOwnerHasGone) {
   Connection both;
@@ -605,19 +613,20 @@ TEST_P(Net, ALentHandleKeepsItsNumberUntilTheLastOwnerHasGone) {
   Thread borrower = Start([&] {
     char byte;
     EXPECT_EQ(xrtNetWaitReadable(both.near, kNever, nullptr), XWAIT_OK);
-    EXPECT_EQ(read(fd, &byte, 1), 1);
+    EXPECT_EQ(recv(fd, &byte, 1, 0), 1);
   });
   both.near.AwaitWaiters(1);
   Send(both.far, "x");
   borrower.Join();
   xrtNetClose(both.near);
   EXPECT_EQ(Receive(both.far), "<end>");
-  EXPECT_EQ(fcntl(fd, F_GETFD), FD_CLOEXEC);
-  EXPECT_EQ(write(fd, "x", 1), -1);
+  EXPECT_FALSE(IsInherited(fd));
+  EXPECT_EQ(send(fd, "x", 1, 0), -1);
   both.near.Reset();
-  EXPECT_EQ(fcntl(fd, F_GETFD), -1);
+  EXPECT_EQ(OptionOf(fd, SOL_SOCKET, SO_TYPE), -1);
 }
 
+#ifndef _WIN32
 TEST_P(Net, ASocketThatPollsReadyAndNeverIsStillMeetsItsDeadline) {
   Socket listener = Listen(UnixAddress());
   shutdown(listener.Lend(), SHUT_RD);
@@ -625,6 +634,7 @@ TEST_P(Net, ASocketThatPollsReadyAndNeverIsStillMeetsItsDeadline) {
     EXPECT_EQ(xrtNetAccept(listener, Socket().out(), xrtDeadlineAfter(30), nullptr), XWAIT_TIMEOUT);
   });
 }
+#endif
 
 // ---- Bad arguments, and lack of memory.
 
@@ -697,6 +707,7 @@ TEST_P(Net, LackOfMemoryFailsOneCallAndLosesNoClient) {
 
 using NetOnThreads = LeaksNoDescriptor<testing::Test>;
 
+#ifndef _WIN32
 TEST_F(NetOnThreads, NeitherASignalNorPthreadCancelEndsACall) {
   Connection both;
   struct sigaction ignore = {}, before;
@@ -720,6 +731,7 @@ TEST_F(NetOnThreads, NeitherASignalNorPthreadCancelEndsACall) {
   EXPECT_EQ(received, "data");
   sigaction(SIGUSR1, &before, nullptr);
 }
+#endif
 
 }  // namespace
 }  // namespace xrt_testing

@@ -1,16 +1,20 @@
 // Sockets among schedulers: yielding, moving, selecting, and the poller that they share.
 
-#include <sys/epoll.h>
-
 #include "xrt/testing/dump.h"
 #include "xrt/testing/net.h"
 #include "xrt/testing/task.h"
 #include "xrt/xrt.h"
 
+#ifndef _WIN32
+#include <sys/epoll.h>
+#include <sys/wait.h>
+#endif
+
 namespace {
 thread_local int reads, writes, poller_changes;
 }
 
+#ifndef _WIN32
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.
 extern "C" {
 decltype(recv) __real_recv;
@@ -32,11 +36,12 @@ int __wrap_epoll_ctl(int epoll, int operation, int fd, epoll_event* event) {
 }
 }
 // NOLINTEND(bugprone-reserved-identifier)
+#endif
 
 namespace xrt_testing {
 namespace {
 
-#ifdef XRT_PORTABLE
+#if defined(XRT_PORTABLE) || defined(_WIN32)
 constexpr bool kHasEdges = false;
 #else
 constexpr bool kHasEdges = true;
@@ -79,7 +84,7 @@ TEST_F(NetSched, ACallAnswersToItsCoroutinesTokenUnlessThatIsShielded) {
 
 TEST_F(NetSched, ReadyCallsYieldNowAndThenButTriesNever) {
   for (xdeadline deadline : {kNever, xdeadline{0}, xrtMonotonicNow()}) {
-    Connection both(UnixAddress());
+    NarrowConnection both;
     Send(both.far, std::string(1000, 'x'));
     Scheduler sched;
     bool has_other_run = false;
@@ -227,6 +232,7 @@ TEST_F(NetSched, ASocketMovesBetweenSchedulersAndThreadsAndIsForgottenWhereItWas
   first.Run();
 }
 
+#ifndef _WIN32
 TEST_F(NetSched, ANumberIsReusedWhileItsLastWaitHasYetToRun) {
   SocketPair old, next;
   int number = old.near;
@@ -279,9 +285,11 @@ TEST_F(NetSched, AChildThatClosesItsCopyLeavesTheParentsWaitAlone) {
     wait_and_accept();
   });
 }
+#endif
 
 // ---- Beside the descriptor calls.
 
+#ifndef _WIN32
 TEST_F(NetSched, SocketsAndDescriptorsShareOnePoller) {
   Connection both;
   SocketPair plain;
@@ -325,7 +333,7 @@ TEST_F(NetSched, ALentHandleMayBeWaitedForAsADescriptorToo) {
 }
 
 TEST_F(NetSched, AHostsLoopIsWokenForASocketAndThenLeftInPeace) {
-  if (!kHasEdges) GTEST_SKIP() << "only the Linux back end can be embedded";
+  if (!kHasEdges) GTEST_SKIP() << "the portable back end cannot be embedded";
   Connection both;
   Scheduler sched;
   pollfd host = {xrtCoSchedFd(sched), POLLIN, 0};
@@ -339,6 +347,7 @@ TEST_F(NetSched, AHostsLoopIsWokenForASocketAndThenLeftInPeace) {
     EXPECT_EQ(poll(&host, 1, 0), 0);
   }
 }
+#endif
 
 TEST_F(NetSched, InASimulationTalkTakesNoTimeAndATimeoutNoRealTime) {
   Socket listener = Listen();
@@ -357,6 +366,7 @@ TEST_F(NetSched, InASimulationTalkTakesNoTimeAndATimeoutNoRealTime) {
   sim.Run();
 }
 
+#ifndef _WIN32
 TEST_F(NetSched, ADumpNamesTheSocketAndKeepsAPathAsText) {
   std::string path = UnixAddress();
   Socket listener = Listen(path + "\x1b[2J");
@@ -377,13 +387,13 @@ TEST_F(NetSched, ADumpNamesTheSocketAndKeepsAPathAsText) {
   xrtCoSchedClose(sched);
   sched.Run();
 }
+#endif
 
 // ---- Select.
 
 TEST_F(NetSched, ASocketsCaseIsChosenWhenReadyAndConsumesNothing) {
-  Connection both(UnixAddress());
-  size_t done;
-  xrtNetWrite(both.near, Flood().data(), Flood().size(), &done, 0, nullptr);
+  NarrowConnection both;
+  both.Fill();
   xchannel* channel = xrtChannelCreate(1);
   void* item;
   xchannelcase cases[] = {xrtChannelCaseRecv(channel, &item), xrtNetCaseReadable(both.near),
@@ -412,7 +422,7 @@ TEST_F(NetSched, ASocketsCaseIsChosenWhenReadyAndConsumesNothing) {
 }
 
 TEST_F(NetSched, AWritableCaseWaitsForTheWriteThatIsUnderWay) {
-  Connection both(UnixAddress());
+  NarrowConnection both;
   std::string text = Flood().substr(0, 300000), received;
   Scheduler sched;
   sched.Spawn([&] { Send(both.near, text); });
@@ -493,7 +503,7 @@ TEST_F(NetSched, HostilePeersStallNoOtherConnectionOfTheirThread) {
 TEST_F(NetSched, TasksOfEveryThreadShareSocketsThatAreClosedUnderThem) {
   Pool pool(4);
   for (int round = 0; round < 20; round++) {
-    Connection both(round % 2 ? UnixAddress() : "127.0.0.1:0");
+    Connection both(round % 2 ? UnixAndTcpAddresses()[0] : "127.0.0.1:0");
     std::atomic<size_t> sent = 0, received = 0;
     Group writers(In(pool)), readers(In(pool));
     for (int i = 0; i < 4; i++) {

@@ -3,7 +3,6 @@
 #include "xrt/cosched/sim.h"
 #include "xrt/testing/coroutine.h"
 #include "xrt/testing/dump.h"
-#include "xrt/testing/process.h"
 #include "xrt/testing/sync.h"
 
 namespace xrt_testing {
@@ -49,14 +48,14 @@ xwaitresult WaitOnCond(Object* object, xdeadline deadline, xcancel* token) {
 }
 
 const Way kWays[] = {
-    {"Mutex", "lock mutex 0x", On<xrtMutexLock>, On<xrtMutexUnlock>, On<xrtMutexLockUntil>,
+    {"Mutex", "lock mutex 0", On<xrtMutexLock>, On<xrtMutexUnlock>, On<xrtMutexLockUntil>,
      On<xrtMutexLock>},
     {"Read", "(held by a writer)", On<xrtRwLockWrite>, On<xrtRwLockUnlockWrite>,
      On<xrtRwLockReadUntil>, On<xrtRwLockRead>},
     {"Write", "(held by 1 reader)", On<xrtRwLockRead>, On<xrtRwLockUnlockRead>,
      On<xrtRwLockWriteUntil>, On<xrtRwLockWrite>},
-    {"Cond", "wait on condition 0x", Nothing, On<xrtCondSignal>, WaitOnCond, nullptr},
-    {"Semaphore", "acquire 2 of semaphore 0x", Nothing,
+    {"Cond", "wait on condition 0", Nothing, On<xrtCondSignal>, WaitOnCond, nullptr},
+    {"Semaphore", "acquire 2 of semaphore 0", Nothing,
      [](Object* object) { return On<xrtSemaphoreRelease>(object, 2); },
      [](Object* object, xdeadline deadline, xcancel* token) {
        return On<xrtSemaphoreAcquire>(object, 2, deadline, token);

@@ -1,4 +1,4 @@
-#include <unistd.h>
+#include <pthread.h>
 
 #include "xrt/cosched/sim.h"
 #include "xrt/testing/dump.h"
@@ -28,7 +28,7 @@ struct Job {
   static void* Run(void* data) {
     auto* self = static_cast<Job*>(data);
     if (self->gate) self->gate->Wait();
-    self->thread = gettid();
+    self->thread = ThreadId();
     return self;
   }
 
@@ -43,7 +43,7 @@ struct Job {
 TEST(Offload, RunsOnAnotherThreadThatEndsWhenIdle) {
   Job job;
   EXPECT_EQ(job.Offload(true), XWAIT_OK);
-  EXPECT_TRUE(job.thread != gettid() && job.abandoned == 0);
+  EXPECT_TRUE(job.thread != ThreadId() && job.abandoned == 0);
   EXPECT_EQ(xrtOffload(Return, nullptr, nullptr, nullptr, kNever, nullptr), XWAIT_OK);
   WaitUntil([&] { return !ThreadExists(job.thread); });
   EXPECT_EQ(job.Offload(false), XWAIT_OK);
@@ -110,7 +110,7 @@ TEST(Offload, AShieldedCoroutineIgnoresItsTokenAndASimulationRunsItInPlace) {
     EXPECT_EQ(job.Offload(false), XWAIT_CANCELLED);
     xrtCoShield(true);
     EXPECT_EQ(job.Offload(true), XWAIT_OK);
-    EXPECT_EQ(job.thread, gettid());
+    EXPECT_EQ(job.thread, ThreadId());
   }));
   sched.Run();
 }

@@ -9,7 +9,6 @@
 
 #include "xrt/testing/channel.h"
 #include "xrt/testing/dump.h"
-#include "xrt/testing/process.h"
 #include "xrt/testing/task.h"
 #include "xrt/xrt.h"
 
@@ -77,13 +76,13 @@ TEST_P(AnyPool, AStartedTaskNeverChangesThread) {
   Channel channel;
   for (int i = 0; i < 100; i++) {
     pool.Go([&, i] {
-      int thread = gettid();
+      int thread = ThreadId();
       for (void* item = nullptr; Number(item) < 10; item = Item(Number(item) + 1)) {
         EXPECT_EQ(i % 2 ? xrtChannelSend(channel, item)
                         : xrtChannelRecvValue(channel, nullptr, -1, nullptr),
                   XWAIT_OK);
         xrtCoYield();
-        ASSERT_EQ(gettid(), thread);
+        ASSERT_EQ(ThreadId(), thread);
       }
     });
   }
@@ -112,7 +111,7 @@ class Census {
  public:
   void Add() {
     std::lock_guard<std::mutex> hold(mutex_);
-    counts_[gettid()]++;
+    counts_[ThreadId()]++;
     total_++;
   }
   size_t total() const { return total_; }
@@ -312,6 +311,7 @@ TEST(Pool, RefusesWhatCouldNotWork) {
   });
 }
 
+#ifndef _WIN32
 TEST(Pool, ByDefaultItFollowsItsCreatorsAffinityAndSignalMask) {
   EXPECT_LE(xrtPoolThreads(Pool(0)), std::thread::hardware_concurrency());
   Thread([] {
@@ -332,6 +332,7 @@ TEST(Pool, ByDefaultItFollowsItsCreatorsAffinityAndSignalMask) {
 #endif
   });
 }
+#endif
 
 // The kernel counts each time that a thread goes to sleep, so one that polls would never settle.
 TEST(Pool, AnIdleOneLetsItsThreadsSleepOn) {
@@ -339,14 +340,12 @@ TEST(Pool, AnIdleOneLetsItsThreadsSleepOn) {
   std::atomic<int> threads[2] = {};
   Gate gate;
   for (auto& thread : threads)
-    pool.Go([&] { thread = gettid(), gate.Wait(), ParkUntilCancelled(); });
+    pool.Go([&] { thread = ThreadId(), gate.Wait(), ParkUntilCancelled(); });
   gate.AwaitWaiters(2);
   gate.Open();
   for (int thread : threads) {
     auto status = [&] {
-      int file = open(("/proc/self/task/" + std::to_string(thread) + "/status").c_str(), O_RDONLY);
-      std::string text = ReadThrough(file);
-      close(file);
+      std::string text = ThreadFile(thread, "status");
       return text.substr(text.find("voluntary_ctxt_switches"));
     };
     WaitUntil([&] {
@@ -359,6 +358,7 @@ TEST(Pool, AnIdleOneLetsItsThreadsSleepOn) {
   pool.Finish();
 }
 
+#ifndef _WIN32
 TEST(Pool, TasksWaitForDescriptorsWhileOthersComeAndGo) {
   Pool pool(2);
   int ends[2];
@@ -380,6 +380,7 @@ TEST(Pool, TasksWaitForDescriptorsWhileOthersComeAndGo) {
   pool.Finish();
   close(ends[0]);
 }
+#endif
 
 std::string DumpOf(xpool* pool) {
   return Written([=](FILE* out) { return xrtPoolDump(pool, out); });

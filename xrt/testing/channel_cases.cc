@@ -171,6 +171,7 @@ TEST_P(ChannelCases, NeverTimesOutEarlyAndLeavesNothingBehind) {
   }
 }
 
+#ifndef _WIN32
 // The signals go on until the wait ends, so a timeout that restarted would never expire.
 TEST_P(ChannelCases, SignalsNeitherEndNorProlongAWait) {
   struct sigaction action = {};
@@ -188,6 +189,7 @@ TEST_P(ChannelCases, SignalsNeitherEndNorProlongAWait) {
   WaitUntil([&] { return phase == 1 || pthread_kill(receiver.handle(), SIGUSR1) != 0; });
   phase = 2;
 }
+#endif
 
 TEST_P(ChannelCases, MinusOneAndHugeLimitsMeanNever) {
   for (Limit limit : {For(XRT_WAIT_FOREVER), For(INT64_MAX), For(INT64_MAX / kMillisecond),

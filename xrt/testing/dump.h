@@ -10,12 +10,13 @@ namespace xrt_testing {
 
 // What `write` writes to a stream.
 inline std::string Written(const std::function<bool(FILE*)>& write) {
-  char* text = nullptr;
-  size_t size = 0;
-  FILE* out = open_memstream(&text, &size);
-  EXPECT_TRUE(write(out));
-  fclose(out);
-  return std::unique_ptr<char, void (*)(void*)>(text, free).get();
+  FILE* file = tmpfile();
+  EXPECT_TRUE(write(file));
+  std::string text(ftell(file), 0);
+  rewind(file);
+  EXPECT_EQ(fread(text.data(), 1, text.size(), file), text.size());
+  fclose(file);
+  return text;
 }
 
 inline std::string Dump(xcosched* sched) {

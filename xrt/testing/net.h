@@ -4,13 +4,11 @@
 #define XRT_TESTING_NET_H_
 
 #include <dirent.h>
-#include <poll.h>
 
 #include <random>
 
 #include "xrt/net/net.h"
 #include "xrt/testing/coroutine.h"
-#include "xrt/testing/process.h"
 #include "xrt/testing/socket.h"
 
 extern "C" size_t xrt_testing_socket_waiters(xsocket* socket);
@@ -30,9 +28,9 @@ class Socket {
   xsocket** out() { return Reset(), &socket_; }
 
   int Lend() const {
-    int fd = -1;
+    xnethandle fd = -1;
     EXPECT_TRUE(xrtNetLend(socket_, &fd));
-    return fd;
+    return static_cast<int>(fd);
   }
 
   // Returns once so many calls are registered on it.
@@ -103,7 +101,7 @@ inline std::string ReceiveAll(xsocket* socket) {
 
 // Blocks the thread until the kernel has delivered that.
 inline void AwaitEvent(int fd, short event) {
-  pollfd query = {fd, event, 0};
+  pollfd query = {static_cast<xnethandle>(fd), event, 0};
   WaitUntil([&] { return poll(&query, 1, 0) == 1; });
 }
 
@@ -124,13 +122,66 @@ inline std::string UnixAddress() {
   return "unix:@xrt-test-" + std::to_string(random()) + "-" + std::to_string(random());
 }
 
+// Addresses for a connection of each kind that the system has. Wine has no Unix sockets.
+inline std::vector<std::string> UnixAndTcpAddresses() {
+#ifdef _WIN32
+  return {"127.0.0.1:0"};
+#else
+  return {UnixAddress(), "127.0.0.1:0"};
+#endif
+}
+
+// One whose buffers hold little and never grow, as a Unix socket's.
+struct NarrowConnection : Connection {
+  NarrowConnection() : Connection(UnixAndTcpAddresses()[0]) {
+#ifdef _WIN32
+    int size = 1 << 15;
+    for (int option : {SO_SNDBUF, SO_RCVBUF}) {
+      for (const Socket* end : {&near, &far}) {
+        setsockopt(end->Lend(), SOL_SOCKET, option, reinterpret_cast<char*>(&size), sizeof size);
+      }
+    }
+#endif
+  }
+
+  // Leaves `near` no room to write. TCP makes more whenever a late acknowledgement comes.
+  void Fill() const {
+    size_t done;
+    do {
+      if (kIsWindows) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      xrtNetWrite(near, Flood().data(), Flood().size(), &done, 0, nullptr);
+    } while (done > 0);
+  }
+};
+
+inline int OptionOf(int handle, int level, int name) {
+  int value = 0;
+  socklen_t size = sizeof value;
+  return getsockopt(handle, level, name, reinterpret_cast<char*>(&value), &size) == 0 ? value : -1;
+}
+
+inline bool IsInherited(int handle) {
+#ifdef _WIN32
+  DWORD flags = 0;
+  return !GetHandleInformation(Item(handle), &flags) || (flags & HANDLE_FLAG_INHERIT);
+#else
+  return fcntl(handle, F_GETFD) != FD_CLOEXEC;
+#endif
+}
+
 inline bool HasIpv6() { return Socket(xrtNetListen("[::1]:0")) != nullptr; }
 
+// On Windows, only the sockets among the first handles.
 inline int OpenDescriptors() {
   int count = 0;
+#ifdef _WIN32
+  for (int handle = 4; handle < 1024; handle += 4)
+    count += OptionOf(handle, SOL_SOCKET, SO_TYPE) > 0;
+#else
   DIR* folder = opendir("/proc/self/fd");
   while (readdir(folder)) count++;
   closedir(folder);
+#endif
   return count;
 }
 

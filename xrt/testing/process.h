@@ -77,10 +77,6 @@ class Process {
   int out_, err_;
 };
 
-inline bool Contains(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
 }  // namespace xrt_testing
 
 #endif  // XRT_TESTING_PROCESS_H_

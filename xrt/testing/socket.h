@@ -1,21 +1,43 @@
 #ifndef XRT_TESTING_SOCKET_H_
 #define XRT_TESTING_SOCKET_H_
 
+#ifndef _WIN32
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <unistd.h>
+#endif
 
 #include <cstdlib>
 #include <utility>
 
+#include "xrt/testing/system.h"
+
 namespace xrt_testing {
+
+#ifdef _WIN32
+// A socket's handle fits an int, as every kernel handle does.
+inline int CloseSocket(int handle) { return closesocket(handle); }
+inline int poll(pollfd* entries, int count, int timeout) {
+  return WSAPoll(entries, count, timeout);
+}
+inline const bool kHasStartedWinsock = [] {
+  WSADATA about;
+  return WSAStartup(MAKEWORD(2, 2), &about) == 0;
+}();
+#else
+inline int CloseSocket(int fd) { return close(fd); }
+#endif
 
 // An address on 127.0.0.1.
 struct Loopback : sockaddr_in {
-  explicit Loopback(int port = 0)
-      : sockaddr_in{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}} {}
+  explicit Loopback(int port = 0) : sockaddr_in{} {
+    sin_family = AF_INET;
+    sin_port = htons(port);
+    sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  }
   sockaddr* get() { return reinterpret_cast<sockaddr*>(this); }
 };
 
@@ -28,7 +50,7 @@ class Descriptor {
   operator int() const { return fd_; }
   int Release() { return std::exchange(fd_, -1); }
   void Reset(int fd = -1) {
-    if (fd_ >= 0) close(fd_);
+    if (fd_ >= 0) CloseSocket(fd_);
     fd_ = fd;
   }
 
@@ -36,6 +58,7 @@ class Descriptor {
   int fd_;
 };
 
+#ifndef _WIN32
 // While it lives, only `spare` more descriptors can be opened. Use the fixture before making one:
 // UBSan opens a pipe the first time that it checks an object's type.
 class FewDescriptors {
@@ -50,17 +73,7 @@ class FewDescriptors {
  private:
   rlimit usual_;
 };
-
-// Two Unix sockets that are connected.
-struct SocketPair {
-  explicit SocketPair(int type = SOCK_STREAM) {
-    int ends[2];
-    if (socketpair(AF_UNIX, type, 0, ends) != 0) abort();
-    near.Reset(ends[0]);
-    far.Reset(ends[1]);
-  }
-  Descriptor near, far;
-};
+#endif
 
 // A socket on a port of 127.0.0.1 that the kernel picks. A stream socket listens.
 struct Server : Descriptor {
@@ -79,6 +92,23 @@ struct Server : Descriptor {
   }
 
   Loopback address;
+};
+
+// Two Unix sockets that are connected. Wine has none, and gets TCP.
+struct SocketPair {
+  explicit SocketPair(int type = SOCK_STREAM) {
+#ifdef _WIN32
+    Server server(type);
+    near.Reset(server.Dial(type).Release());
+    far.Reset(accept(server, nullptr, nullptr));
+#else
+    int ends[2];
+    if (socketpair(AF_UNIX, type, 0, ends) != 0) abort();
+    near.Reset(ends[0]);
+    far.Reset(ends[1]);
+#endif
+  }
+  Descriptor near, far;
 };
 
 }  // namespace xrt_testing

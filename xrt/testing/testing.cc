@@ -1,9 +1,6 @@
 #include "xrt/testing/testing.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
-#include <fstream>
 
 namespace xrt_testing {
 namespace {
@@ -71,7 +68,7 @@ testing::AssertionResult FailedWith(xerrkind kind) {
 }
 
 void WaitUntil(const std::function<bool()>& condition) {
-  while (!condition()) usleep(1);
+  while (!condition()) std::this_thread::sleep_for(std::chrono::microseconds(1));
 }
 
 Allocations::Allocations() : count_before_(allocation_count), bytes_before_(allocation_bytes) {}
@@ -91,20 +88,9 @@ FailAnyAllocation::FailAnyAllocation(int64_t nth, int64_t count) {
 FailAnyAllocation::~FailAnyAllocation() { failures_in_a_row = 0; }
 bool FailAnyAllocation::happened() const { return until_any_failure < 0; }
 
-// Its line in /proc, which is empty once it has ended.
-static std::string StatusOf(int id) {
-  std::string status;
-  std::getline(std::ifstream("/proc/self/task/" + std::to_string(id) + "/stat"), status);
-  return status;
-}
-
-bool ThreadExists(int id) { return !StatusOf(id).empty(); }
-
-bool ThreadSleeps(int id) { return StatusOf(id).find(") S ") != std::string::npos; }
-
 Thread::Thread(std::function<void()> body)
     : id_(std::make_unique<std::atomic<int>>(0)), thread_([id = id_.get(), body = std::move(body)] {
-        *id = gettid();
+        *id = ThreadId();
         body();
       }) {}
 

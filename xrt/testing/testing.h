@@ -13,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include "xrt/testing/system.h"
 #include "xrt/wait/wait.h"
 
 namespace xrt_testing {
@@ -36,6 +37,10 @@ testing::AssertionResult FailedWith(xerrkind kind);
     EXPECT_EQ(call, result);                    \
     EXPECT_TRUE(xrt_testing::FailedWith(kind)); \
   } while (false)
+
+inline bool Contains(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
 
 // Returns once `condition` holds. If it never does, the test's own timeout reports that.
 void WaitUntil(const std::function<bool()>& condition);
@@ -64,10 +69,6 @@ class LeavesNothingInTheEnd : public testing::Test {
  private:
   int64_t before_ = LiveBlocks();
 };
-
-// Whether that thread of the process exists, and whether it sleeps in the kernel.
-bool ThreadExists(int id);
-bool ThreadSleeps(int id);
 
 // While it lives, the calling thread's allocation number `nth`, counted from 0, fails.
 class FailAllocation {

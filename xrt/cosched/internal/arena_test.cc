@@ -1,7 +1,5 @@
 // The build routes xrt_pages_discard() through the __wrap_ function here.
 
-#include <unistd.h>
-
 #include <cstring>
 
 #include "xrt/cosched/cosched.h"
@@ -110,7 +108,7 @@ TEST_F(Arena, AFewThatLiveOnKeepFewPagesAndTheirContents) {
     memset(objects[i].memory, 'x', kSize);
     if (i % kOneIn) Free(objects[i]);
   }
-  if (getpagesize() <= 4 * static_cast<int>(kSize)) {  // Larger ones lie wholly in no chunk.
+  if (PageSize() <= 4 * kSize) {  // Larger ones lie wholly in no chunk.
     EXPECT_GT(discarded, kCount * kSize * 9 / 10);
   }
   Allocations allocations;

@@ -4,7 +4,11 @@
 #ifndef XRT_NET_INTERNAL_ENDPOINT_PROPERTIES_H_
 #define XRT_NET_INTERNAL_ENDPOINT_PROPERTIES_H_
 
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#else
 #include <arpa/inet.h>
+#endif
 
 #include <cstring>
 #include <string>
@@ -50,8 +54,13 @@ inline const char* BrokenProperty(const std::string& text) {
     return xrt_address_port(&parsed.address) == parsed.port ? nullptr : "the address has that port";
   }
   if (text.substr(0, colon) != parsed.name) return "a name is kept as it is";
+#ifdef _WIN32
+  bool is_number = inet_addr(parsed.name) != INADDR_NONE;
+#else
   in_addr number;
-  return inet_aton(parsed.name, &number) ? "no name is a number to the resolver" : nullptr;
+  bool is_number = inet_aton(parsed.name, &number);
+#endif
+  return is_number ? "no name is a number to the resolver" : nullptr;
 }
 
 }  // namespace xrt_testing

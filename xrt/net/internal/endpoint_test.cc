@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
+#ifndef _WIN32
 #include <net/if.h>
+#endif
 
 #include <random>
 
@@ -29,7 +31,9 @@ TEST(Endpoint, TakesEachForm) {
   EXPECT_EQ(Parse("127.0.0.1:0080"), "127.0.0.1:80");
   EXPECT_EQ(Parse("[0:0:0:0:0:0:0:A]:1"), "[::a]:1");
   EXPECT_EQ(Parse("[::ffff:1.2.3.4]:1"), "1.2.3.4:1");
+#ifndef _WIN32
   EXPECT_EQ(Parse("[fe80::1%lo]:1"), "[fe80::1%" + std::to_string(if_nametoindex("lo")) + "]:1");
+#endif
 }
 
 TEST(Endpoint, SaysWhatIsWrong) {

@@ -1,5 +1,6 @@
+#ifndef _WIN32
 #include <sys/wait.h>
-#include <unistd.h>
+#endif
 
 #include <cerrno>
 #include <csignal>
@@ -14,6 +15,13 @@ extern "C" {
 namespace xrt_testing {
 namespace {
 
+#ifdef _WIN32
+bool Faults(char* address) {
+  MEMORY_BASIC_INFORMATION region;
+  VirtualQuery(address, &region, sizeof region);
+  return region.State != MEM_COMMIT || region.Protect != PAGE_READWRITE;
+}
+#else
 // Whether a child process faults when it writes there.
 bool Faults(char* address) {
   enum { kWritten, kFaulted };
@@ -27,6 +35,7 @@ bool Faults(char* address) {
   waitpid(child, &status, 0);
   return WIFEXITED(status) && WEXITSTATUS(status) == kFaulted;
 }
+#endif
 
 class Pages : public testing::Test {
  protected:

@@ -34,7 +34,7 @@ class Poller : public testing::Test {
     return events;
   }
 
-  void Send() { ASSERT_EQ(write(pair_.far, "x", 1), 1); }
+  void Send() { ASSERT_EQ(send(pair_.far, "x", 1, 0), 1); }
 
   xrt_poller* poller_ = xrt_poller_create({realloc, free});
   SocketPair pair_;
@@ -83,6 +83,7 @@ TEST_F(Poller, GivesEdgesOrRefusesThem) {
   }
 }
 
+#ifndef _WIN32
 TEST_F(Poller, TellsAHandleFromALaterOneWithItsNumber) {
   ASSERT_EQ(Arm(pair_.near, XRT_READABLE, 1), 0);
   EXPECT_TRUE(xrt_poller_knows(poller_, pair_.near, 1));
@@ -90,16 +91,17 @@ TEST_F(Poller, TellsAHandleFromALaterOneWithItsNumber) {
   ASSERT_EQ(dup2(other.near, pair_.near), pair_.near);
   EXPECT_FALSE(xrt_poller_knows(poller_, pair_.near, 1));
 }
+#endif
 
 TEST_F(Poller, ReportsMoreHandlesThanOneWaitHolds) {
-  std::vector<Descriptor> copies;
-  for (size_t key = 0; key < XRT_MAX_POLL_EVENTS + 10; key++) {
-    ASSERT_EQ(Arm(copies.emplace_back(dup(pair_.near)), XRT_WRITABLE, key), 0);
+  std::vector<SocketPair> pairs(XRT_MAX_POLL_EVENTS + 10);
+  for (size_t key = 0; key < pairs.size(); key++) {
+    ASSERT_EQ(Arm(pairs[key].near, XRT_WRITABLE, key), 0);
   }
   Events all = Wait();
   EXPECT_EQ(all.size(), size_t{XRT_MAX_POLL_EVENTS});
   all.merge(Wait());
-  EXPECT_EQ(all.size(), copies.size());
+  EXPECT_EQ(all.size(), pairs.size());
 }
 
 TEST_F(Poller, DoesNotTimeOutEarly) {
@@ -123,6 +125,7 @@ TEST_F(Poller, AnotherThreadEndsAWait) {
   xrt_poller_notify(poller_);
 }
 
+#ifndef _WIN32
 TEST_F(Poller, ASharedHandleIsReadableWhileThereIsWork) {
   xrt_handle shared;
   int error = xrt_poller_share(poller_, &shared);
@@ -139,6 +142,7 @@ TEST_F(Poller, ASharedHandleIsReadableWhileThereIsWork) {
   EXPECT_EQ(Wait(), Events{});
   EXPECT_FALSE(is_readable());
 }
+#endif
 
 TEST(PollerWithoutMemory, IsNotCreated) {
   EXPECT_EQ(xrt_poller_create({[](void*, size_t) -> void* { return nullptr; }, free}), nullptr);

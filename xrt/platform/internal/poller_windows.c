@@ -143,6 +143,7 @@ bool xrt_poller_disarm(xrt_poller* poller, xrt_handle handle) {
 static unsigned readiness_of(const request* ended) {
   bool has_answer = NT_SUCCESS(ended->status.Status) && ended->header.count > 0;
   ULONG events = has_answer ? ended->entry.events : AFD_FAILURES;
+  if (events & AFD_INPUT_ENDED) return XRT_READABLE | XRT_WRITABLE;
   return (events & AFD_READABLE ? XRT_READABLE : 0) | (events & AFD_WRITABLE ? XRT_WRITABLE : 0);
 }
 

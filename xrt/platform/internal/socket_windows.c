@@ -29,6 +29,10 @@ static int transferred(int result) { return succeeded(result < 0) ? result : -1;
 
 xrt_attempt xrt_socket_read(xrt_handle socket, void* buffer, size_t size, size_t* done) {
   int count = recv(socket, buffer, (int)min_size(size, INT_MAX), 0);
+  if (count == 0 && xrt_socket_has_hung_up(socket)) {  // Wine may give a reset as an end.
+    errno = ECONNRESET;
+    return XRT_FAILED;
+  }
   return attempt_from_read(transferred(count), done);
 }
 
