@@ -94,6 +94,7 @@ xdeadline xrtCancelDeadline(const xcancel* token);
 // being ignored. System calls that the handler interrupts are restarted where they can be.
 //
 // An empty list, or a signal that cannot be caught, is XERR_ARGUMENT; over 128 are XERR_RANGE.
+// Windows has SIGINT (Ctrl-C), SIGBREAK (Ctrl-Break) and SIGTERM (a closed console, or a shutdown).
 xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count);
 
 // The signal that is the token's cause, or 0.

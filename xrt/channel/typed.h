@@ -23,7 +23,7 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` and `type` are not expressions.
 
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define XRT_MAY_BE_UNUSED_ __attribute__((unused))
 #define XRT_WARNS_(message) __attribute__((deprecated(message)))
 #else

@@ -13,6 +13,7 @@ using Winsock = LeaksNoDescriptor<testing::Test>;
 TEST_F(Winsock, OneSchedulerWaitsForManyMoreSocketsThanSelectTakes) {
   Socket listener = Listen();
   std::vector<Connection> all;
+  all.reserve(400);
   for (int i = 0; i < 400; i++) all.emplace_back(listener);
   Scheduler sched;
   for (size_t i = 0; i < all.size(); i++) {

@@ -28,7 +28,7 @@ static bool is_shortage(int error) { return error == ENOMEM || error == EAGAIN; 
 
 static void fail_to_map(int error) {
   if (is_shortage(error)) {
-    fail(XERR_MEMORY, "no stack: out of memory, address space or mappings (see vm.max_map_count)");
+    fail(XERR_MEMORY, "no stack: out of " XRT_PAGE_RESOURCES);
   } else {
     xrt_set_error(XERR_IO, error, "mapping a stack");
   }

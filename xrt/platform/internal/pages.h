@@ -6,6 +6,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// What the calls here can run out of, for a message.
+#if defined(__linux__)
+#define XRT_PAGE_RESOURCES "memory, address space or mappings (see vm.max_map_count)"
+#elif defined(_WIN32)
+#define XRT_PAGE_RESOURCES "committable memory (see StackSize, and the page file's size)"
+#else
+#define XRT_PAGE_RESOURCES "memory or address space"
+#endif
+
 size_t xrt_page_size(void);
 
 // Maps pages of zeroes that take memory only once they are touched. Returns NULL on failure.

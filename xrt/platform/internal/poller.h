@@ -19,7 +19,7 @@ enum {
   XRT_WRITABLE = 1 << XRT_WRITE,
   XRT_EDGE_TRIGGERED = 4,  // See xrt_poller_arm().
   // With edges only: a socket's input has an end, or a mark for urgent data. A read stops short at
-  // either, and no further edge follows for what it has left.
+  // either, and no further edge follows for what it has left. kqueue says so of all input.
   XRT_INPUT_BOUNDARY = 8,
 };
 

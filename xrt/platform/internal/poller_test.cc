@@ -5,6 +5,7 @@
 #include "xrt/testing/testing.h"
 
 extern "C" {
+#include "xrt/platform/internal/back_end.h"
 #include "xrt/platform/internal/clock.h"
 #include "xrt/platform/internal/descriptor.h"
 #include "xrt/platform/internal/poller.h"
@@ -14,6 +15,12 @@ namespace xrt_testing {
 namespace {
 
 using Events = std::map<uintptr_t, unsigned>;  // What is ready, by key.
+
+#ifdef XRT_USE_POLLER_KQUEUE
+constexpr unsigned kUnasked = XRT_INPUT_BOUNDARY;
+#else
+constexpr unsigned kUnasked = 0;
+#endif
 
 class Poller : public testing::Test {
  protected:
@@ -30,7 +37,7 @@ class Poller : public testing::Test {
     int count = xrt_poller_wait(poller_, found, deadline);
     EXPECT_GE(count, 0);
     Events events;
-    for (int i = 0; i < count; i++) events[found[i].key] |= found[i].ready;
+    for (int i = 0; i < count; i++) events[found[i].key] |= found[i].ready & ~kUnasked;
     return events;
   }
 

@@ -40,6 +40,8 @@ static BOOL WINAPI on_console_event(DWORD event) {
   return TRUE;
 }
 
+// NOLINTBEGIN(bugprone-signal-handler): here a handler is an ordinary call, on some thread.
+
 // No call only reads a handler. If ours runs this early, it just counts the arrival.
 void xrt_handler_save(int number) { earlier[number] = signal(number, xrt_signal_arrive); }
 
@@ -52,5 +54,7 @@ void xrt_handler_install(int number) {
   signal(number, xrt_signal_arrive);
   if (!has_added[number]) has_added[number] = SetConsoleCtrlHandler(on_console_event, TRUE);
 }
+
+// NOLINTEND(bugprone-signal-handler)
 
 #endif  // XRT_ON_WINDOWS
