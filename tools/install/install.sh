@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs xrt under $DESTDIR/PREFIX. No installed file names either: each finds the prefix from
-# its own place.
+# its own place. install.cmake does the same for CMake, from the same templates.
 set -euo pipefail
 
 if [[ $# != 1 || -z $1 || $1 == -* ]]; then
@@ -32,7 +32,9 @@ configure() {
   local text to_prefix
   # This is not just ".." repeated if a folder on the way, such as lib, is a symlink.
   to_prefix=$(realpath -m --relative-to="$root/$(dirname "$2")" "$root")
-  text=$(sed "s/@VERSION@/$version/; s/@POINTER_SIZE@/$pointer_size/" "$1")
+  text=$(sed "s/@VERSION@/$version/; s/@POINTER_SIZE@/$pointer_size/
+              s|@SHARED_LIBRARY@|lib/libxrt.so.0|; s/@SONAME@/libxrt.so.0/
+              s/@CFLAGS@/-pthread/; s/@LIBS@/-pthread/" "$1")
   put <(echo "${text//@TO_PREFIX@/"${to_prefix// /\\ }"}") "$2"
 }
 
@@ -41,7 +43,7 @@ put $here/libxrt.a lib/libxrt.a
 install -m 755 $here/libxrt.so.0 "$root/lib"
 ln -sf libxrt.so.0 "$root/lib/libxrt.so"
 configure $here/xrt.pc.in lib/pkgconfig/xrt.pc
-put $here/xrt-config.cmake lib/cmake/xrt/xrt-config.cmake
+configure $here/xrt-config.cmake.in lib/cmake/xrt/xrt-config.cmake
 configure $here/xrt-config-version.cmake.in lib/cmake/xrt/xrt-config-version.cmake
 put LICENSE share/doc/xrt/LICENSE
 echo "Installed xrt $version in $root"
