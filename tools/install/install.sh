@@ -24,6 +24,8 @@ here=tools/install
 version=$(sed -n 's/^    version = "\(.*\)",$/\1/p' MODULE.bazel)
 # An ELF file's fifth byte is 1 for 32 bits and 2 for 64.
 pointer_size=$((4 * $(od -An -j4 -N1 -tu1 $here/libxrt.so.0)))
+sanitizer_flag=$(<$here/sanitizer_flag)
+flags=-pthread${sanitizer_flag:+ $sanitizer_flag}
 
 put() { install -D -m 644 "$1" "$root/$2"; }
 
@@ -34,7 +36,7 @@ configure() {
   to_prefix=$(realpath -m --relative-to="$root/$(dirname "$2")" "$root")
   text=$(sed "s/@VERSION@/$version/; s/@POINTER_SIZE@/$pointer_size/
               s|@SHARED_LIBRARY@|lib/libxrt.so.0|; s/@SONAME@/libxrt.so.0/
-              s/@CFLAGS@/-pthread/; s/@LIBS@/-pthread/" "$1")
+              s/@SANITIZER_FLAG@/$sanitizer_flag/; s/@CFLAGS@/$flags/; s/@LIBS@/$flags/" "$1")
   put <(echo "${text//@TO_PREFIX@/"${to_prefix// /\\ }"}") "$2"
 }
 
