@@ -73,6 +73,7 @@ INTERNALS = {
     "select:select": ["select/internal:thread"],
     "cosched:cosched": [
         "cosched/internal:internal",
+        "platform/internal:asan_switch",
         "platform/internal:context",
         "platform/internal:cxx_runtime",
         "platform/internal:pages",

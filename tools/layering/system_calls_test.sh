@@ -5,7 +5,7 @@ set -euo pipefail
 
 plain='errno_location|mem(cpy|move|set)|malloc|realloc|free|v?snprintf'
 plain+='|str(len|n?cmp|chr|str|pbrk|c?spn)|(mem|b)cmp|fwrite|fflush|ferror|libc_single_threaded|assert_fail'
-from_compilers='GLOBAL_OFFSET_TABLE_|stack_chk_.*|tls_get_addr|aarch64_.*|llvm_.*'
+from_compilers='GLOBAL_OFFSET_TABLE_|stack_chk_.*|tls_get_addr|aarch64_.*|llvm_.*|asan_handle_no_return'
 
 # "member symbol", without the marks that fortified and reserved names have.
 uses=$("${NM:-nm}" -A -u tools/install/libxrt.a | sed -E 's/.*\.a:([^:]*):.* _*/\1 /; s/_chk$//')
