@@ -115,11 +115,11 @@ static xcoro* start_task(xcosched* sched, xcoro* last, const xrt_stack_pool* poo
 
 // The outermost function on a stack, which serves one coroutine after another while it can.
 static void coroutine_main(void) {
+  fiber_begin();
   xcoro* next = running();
   xcosched* sched = next->sched;
   xrt_stack* stack = next->stack;
   xrt_stack_pool* pool = stack->pool;
-  sanitizer_arrive(&next->fiber.sanitizer);
   for (;;) {
     xcoro* last = next;
     run(sched, last);

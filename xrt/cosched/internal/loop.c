@@ -179,6 +179,16 @@ static xwaitresult loop(xcosched* sched, xrt_drive_mode mode, xrt_limit limit) {
   }
 }
 
+#ifdef XRT_USE_ASAN
+XRT_COLD void xrt_fiber_switch_with_asan(void** from, void* to) {
+  xcosched* sched = xrt_running_sched;
+  xrt_stack_bounds here = sched->current_stack;
+  const xrt_stack* stack = xrt_self.coroutine ? running()->stack : NULL;
+  sched->current_stack = stack ? (xrt_stack_bounds){stack->base, stack->size} : sched->loop_stack;
+  xrt_asan_switch(from, to, &here, &sched->current_stack);
+}
+#endif
+
 static void swap_randomness(xcosched* sched) {
   uint64_t random = xrt_self.random;
   xrt_self.random = sched->simulation.random;
@@ -192,6 +202,9 @@ xwaitresult xrt_sched_drive(xcosched* sched, xrt_drive_mode mode, xrt_limit limi
   xrt_self.cooperate = sched->is_cooperative ? xrt_cooperate : NULL;
   xrt_self.calls_until_yield = XRT_CALLS_PER_YIELD;
   sanitizer_adopt(&sched->loop.sanitizer);
+#ifdef XRT_USE_ASAN
+  if (asan_is_present()) sched->current_stack = sched->loop_stack = xrt_asan_current_stack();
+#endif
   if (is_simulated(sched)) {
     xrt_self.virtual_clock = &sched->simulation.clock;
     swap_randomness(sched);

@@ -201,6 +201,8 @@ struct xcosched {
   xcoro starter;                 // Its `controls` are those with which tasks start.
   xcoro* ended;                  // See start_task() in coroutine.c.
 
+  xrt_stack_bounds loop_stack, current_stack;  // Only with AddressSanitizer.
+
   char apart[XRT_CACHE_LINE];
   xrt_mailbox mailbox;
 };
