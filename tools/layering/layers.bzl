@@ -40,6 +40,10 @@ LAYERS = {
     "net:case": ("net/case.h", ["net:net", "select:case"]),
 }
 
+# What //xrt/cxx may use: nothing that needs descriptors, which Windows lacks. It is not in LAYERS,
+# since its header is not C and //xrt does not include it.
+CXX_LAYERS = [layer for layer in LAYERS if layer not in ["cosched:io", "cosched:embed", "cosched:case"]]
+
 _REACTOR = [
     "cosched/internal:reactor",
     "platform/internal:descriptor",
