@@ -54,7 +54,8 @@ void ExpectNoAllocation() {
   const xrt::Token token;
   int handled = 0;
   const auto work = [&] {
-    const xrt::Sender<T> copy = channel;
+    xrt::Sender<T> copy;
+    copy = channel;
     handled += channel.recv({1us, token}).status() == Status::timeout;
     handled += copy.send(T{}) && channel.try_send(T{}) && channel.send_evict(T{});
     handled += channel.recv() && channel.try_recv();

@@ -65,10 +65,12 @@ inline xwaitresult select_with_token(xchannelcase operation, Until until) noexce
 
 // A try is much quicker than that select, but never lets the thread's other tasks run. So now and
 // then it is left out.
-inline thread_local unsigned thread_calls_with_token = 0;
+inline constexpr int calls_per_select = 251;  // A prime, so that no short loop keeps in step.
+inline thread_local int thread_calls_until_select = calls_per_select;
 inline bool may_try_first() noexcept {
-  constexpr unsigned calls_per_select = 251;  // A prime, so that no short loop keeps in step.
-  return ++thread_calls_with_token % calls_per_select != 0;
+  if (--thread_calls_until_select != 0) return true;
+  thread_calls_until_select = calls_per_select;
+  return false;
 }
 
 template <std::size_t size>

@@ -108,9 +108,6 @@ class Case {
   static constexpr bool is_default = false;
   static constexpr bool has_parcel = false;
 
-  Case(Handler handler, IfClosed if_closed)
-      : handler_(std::move(handler)), if_closed_(std::move(if_closed)) {}
-
   // The same case, but never ready unless `condition` holds.
   [[nodiscard]] Kind when(bool condition) && {
     Kind& self = static_cast<Kind&>(*this);
@@ -135,6 +132,10 @@ class Case {
   }
 
  private:
+  friend Kind;
+  Case(Handler handler, IfClosed if_closed)
+      : handler_(std::move(handler)), if_closed_(std::move(if_closed)) {}
+
   Handler handler_;
   IfClosed if_closed_;
 };

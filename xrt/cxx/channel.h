@@ -84,17 +84,20 @@ inline void recv_with(Result<T>& result, Recv recv) noexcept {
     void* pointer;
     const Status status = recv(static_cast<void*>(&pointer));
     Access::status(result) = status;
-    if (!status) return;
-    if constexpr (is_plain<T>) {
+    if constexpr (!is_plain<T>) {
+      if (status) storage.take(adopt_box<T>(pointer));
+    } else if (status) {
       std::memcpy(storage.data(), static_cast<void*>(&pointer), sizeof pointer);
     } else {
-      storage.take(adopt_box<T>(pointer));
+      storage.zero();
     }
   }
 }
 
-// What both ends of a channel can do. None of it waits.
-template <typename End>
+enum class End { sending, receiving };
+
+// What both ends of a channel can do. None of it waits. A Channel has one of each.
+template <End which>
 class ChannelEnd {
  public:
   // How many values are buffered, and how many can be.
@@ -127,7 +130,7 @@ class ChannelEnd {
 // moved back: by assignment, or if T has none, by a move constructor that must then not throw. Any
 // other exception from copying or moving T reaches the caller, and nothing has been sent.
 template <typename T>
-class Sender : public detail::ChannelEnd<Sender<T>> {
+class Sender : public detail::ChannelEnd<detail::End::sending> {
  public:
   using value_type = T;
 
@@ -153,24 +156,23 @@ class Sender : public detail::ChannelEnd<Sender<T>> {
 
   // Refuses all further sends, the waiting ones too. Receivers still get what is buffered. It never
   // waits, and doing it twice does nothing.
-  void close() const noexcept { xrtChannelClose(this->native_handle()); }
+  void close() const noexcept { xrtChannelClose(native_handle()); }
 
  protected:
-  explicit Sender(detail::ChannelRef channel) noexcept
-      : detail::ChannelEnd<Sender>(std::move(channel)) {}
+  explicit Sender(detail::ChannelRef channel) noexcept : ChannelEnd(std::move(channel)) {}
 
  private:
   template <typename Value, typename Limit>
   Status put(Value&& value, Limit until) const {
     return detail::send_with<T>(std::forward<Value>(value), [&](const void* item) {
-      return detail::send_item<detail::item_size<T>>(this->native_handle(), item, until);
+      return detail::send_item<detail::item_size<T>>(native_handle(), item, until);
     });
   }
 
   template <typename Value>
   Status try_put(Value&& value) const {
     return detail::send_with<T>(std::forward<Value>(value), [&](const void* item) {
-      return detail::try_send_item<detail::item_size<T>>(this->native_handle(), item);
+      return detail::try_send_item<detail::item_size<T>>(native_handle(), item);
     });
   }
 
@@ -179,7 +181,7 @@ class Sender : public detail::ChannelEnd<Sender<T>> {
     void* evicted = nullptr;
     void* const room = detail::is_plain<T> ? nullptr : static_cast<void*>(&evicted);
     const Status status = detail::send_with<T>(std::forward<Value>(value), [&](const void* item) {
-      return detail::status_of(xrtChannelSendEvict(this->native_handle(), item, room, nullptr));
+      return detail::status_of(xrtChannelSendEvict(native_handle(), item, room, nullptr));
     });
     if constexpr (!detail::is_plain<T>) detail::drop_box<T>(evicted, nullptr);
     return status;
@@ -188,7 +190,7 @@ class Sender : public detail::ChannelEnd<Sender<T>> {
 
 // A handle that can only receive. A Channel<T> converts to it.
 template <typename T>
-class Receiver : public detail::ChannelEnd<Receiver<T>> {
+class Receiver : public detail::ChannelEnd<detail::End::receiving> {
  public:
   using value_type = T;
 
@@ -241,12 +243,12 @@ class Receiver : public detail::ChannelEnd<Receiver<T>> {
   // Waits for the oldest value, or until the channel is closed and empty (closed).
   Result<T> recv() const noexcept {
     Result<T> result = Status::closed;
-    take(this->native_handle(), result, detail::Forever());
+    take(native_handle(), result, detail::Forever());
     return result;
   }
   Result<T> recv(Until until) const noexcept {
     Result<T> result = Status::closed;
-    take(this->native_handle(), result, until);
+    take(native_handle(), result, until);
     return result;
   }
 
@@ -254,19 +256,19 @@ class Receiver : public detail::ChannelEnd<Receiver<T>> {
   Result<T> try_recv() const noexcept {
     Result<T> result = Status::closed;
     detail::recv_with(result, [&](void* room) {
-      return detail::try_recv_item<detail::item_size<T>>(this->native_handle(), room);
+      return detail::try_recv_item<detail::item_size<T>>(native_handle(), room);
     });
     return result;
   }
 
   // For range-for, which receives until recv() would give no value: the channel is closed and
   // empty, or the task is cancelled. begin() waits for the first value.
-  iterator begin() const noexcept { return iterator(this->native_handle()); }
+  iterator begin() const noexcept { return iterator(native_handle()); }
   iterator end() const noexcept { return iterator(); }
 
  protected:
   explicit Receiver(detail::ChannelRef channel, std::shared_ptr<void> subscriber = nullptr) noexcept
-      : detail::ChannelEnd<Receiver>(std::move(channel)), subscriber_(std::move(subscriber)) {}
+      : ChannelEnd(std::move(channel)), subscriber_(std::move(subscriber)) {}
 
   void* subscriber() const noexcept { return subscriber_.get(); }
 

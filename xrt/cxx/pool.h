@@ -24,8 +24,9 @@ struct TaskOptions {
 
 namespace detail {
 
+// An exception ends the program here, and so never unwinds through the C library.
 template <typename Body>
-void* run_task(void* box) noexcept {
+void* run_task(void* box) noexcept {  // NOLINT(bugprone-exception-escape)
   const TaskScope scope;
   return adopt_box<Body>(box)->value();
 }

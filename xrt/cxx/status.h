@@ -190,7 +190,9 @@ template <typename T>
 class Result {
  public:
   // No value. `status` must not be ok.
-  Result(Status status) noexcept : status_(status) {}
+  Result(Status status) noexcept : status_(status) {
+    if constexpr (detail::is_plain<T>) storage_.zero();
+  }
   Result(Status::Code code) noexcept : status_(code) {}
 
   // A value that is made from `arguments`.

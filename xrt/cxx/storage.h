@@ -8,6 +8,7 @@
 #define XRT_CXX_STORAGE_H_
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <optional>
@@ -88,6 +89,8 @@ class PlainStorage {
     return true;
   }
   void* data() noexcept { return bytes_; }
+  // For room that stays empty, which gcc would warn may be read.
+  void zero() noexcept { std::memset(bytes_, 0, sizeof bytes_); }
   T& get() noexcept { return *std::launder(static_cast<T*>(data())); }
   void reset() noexcept {}
 

@@ -163,6 +163,28 @@ TEST_F(TaskTest, AChannelInATaskAlsoAnswersToItsOwnToken) {
   });
 }
 
+TEST_F(TaskTest, TasksWithATokenPassEachValueOnce) {
+  const Channel<Tracked> values;
+  const Channel<char> answers;
+  const xrt::Token stop;
+  const Pool pool(2);
+  const Group group(pool);
+  group.go([&] {
+    int count = 0;
+    while (const auto value = values.recv(stop)) {
+      EXPECT_EQ(value->number(), count);
+      count++;
+      answers.send('!', stop);
+    }
+    EXPECT_EQ(count, 500);
+  });
+  group.go([&] {
+    for (int i = 0; i < 500; i++) EXPECT_TRUE(values.send(Tracked(i), stop) && answers.recv(stop));
+    stop.cancel();
+  });
+  EXPECT_TRUE(group.wait());
+}
+
 TEST_F(TaskTest, ATaskWhoseChannelIsAlwaysReadyLetsOthersRun) {
   const Pool pool(1);
   const Group outer(pool);

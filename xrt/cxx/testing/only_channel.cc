@@ -2,7 +2,7 @@
 
 #include "xrt/cxx/cxx.h"
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): it is built without exceptions.
   const xrt::Channel<int> numbers(1);
   const xrt::Channel<void*> pointers(1);
   const bool worked = numbers.send(1) && pointers.send(nullptr) && pointers.recv() &&
