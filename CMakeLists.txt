@@ -1,6 +1,6 @@
 # Builds the library, and no tests, with a C compiler alone. The project's own build is Bazel.
 #
-# add_subdirectory() and FetchContent give xrt::xrt, which is static, and xrt::shared.
+# add_subdirectory() and FetchContent give xrt::xrt, which is static, xrt::shared and xrt::cxx.
 # `cmake --install` gives the same package as //:install. See docs/depending.md.
 
 cmake_minimum_required(VERSION 3.16...3.25)
@@ -143,11 +143,15 @@ add_library(xrt::xrt ALIAS xrt_static)
 add_library(xrt::shared ALIAS xrt_shared)
 foreach(library xrt_static xrt_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME xrt LINKER_LANGUAGE C)
-  target_include_directories(${library} SYSTEM INTERFACE "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${library} SYSTEM INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
   target_compile_options(${library} INTERFACE ${sanitizer_flag})
   target_link_options(${library} PUBLIC ${sanitizer_flag})
   target_link_libraries(${library} PUBLIC ${system_libraries})
 endforeach()
+add_library(xrt_cxx INTERFACE)
+add_library(xrt::cxx ALIAS xrt_cxx)
+target_link_libraries(xrt_cxx INTERFACE xrt_static)
+target_compile_features(xrt_cxx INTERFACE cxx_std_17)
 if(NOT XRT_INSTALL)  # Then only what the parent links is built.
   set_target_properties(xrt_objects xrt_static xrt_shared PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

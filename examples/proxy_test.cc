@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "xrt/testing/net.h"
+#include "xrt/testing/process.h"
 
 namespace xrt_testing {
 namespace {

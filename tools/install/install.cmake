@@ -28,11 +28,19 @@ foreach(header IN LISTS headers)
   get_filename_component(folder "${header}" DIRECTORY)
   install(FILES "${header}" DESTINATION "include/${folder}")
 endforeach()
-install(TARGETS xrt_static xrt_shared
+install(TARGETS xrt_static xrt_shared xrt_cxx EXPORT xrt
+  INCLUDES DESTINATION include
   ARCHIVE DESTINATION lib
   RUNTIME DESTINATION bin
   LIBRARY DESTINATION lib
     PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+# A parent can export targets that link these only if these are exported too, by the package's names.
+if(NOT is_top_level)
+  set_target_properties(xrt_static PROPERTIES EXPORT_NAME xrt)
+  set_target_properties(xrt_shared PROPERTIES EXPORT_NAME shared)
+  set_target_properties(xrt_cxx PROPERTIES EXPORT_NAME cxx)
+  install(EXPORT xrt NAMESPACE xrt:: DESTINATION lib/cmake/xrt FILE xrt-targets.cmake)
+endif()
 install(FILES "${generated}/xrt-config.cmake" "${generated}/xrt-config-version.cmake"
   DESTINATION lib/cmake/xrt)
 install(FILES LICENSE DESTINATION share/doc/xrt)

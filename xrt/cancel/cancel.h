@@ -95,7 +95,7 @@ xdeadline xrtCancelDeadline(const xcancel* token);
 //
 // An empty list, or a signal that cannot be caught, is XERR_ARGUMENT; over 128 are XERR_RANGE.
 // Windows has SIGINT (Ctrl-C), SIGBREAK (Ctrl-Break) and SIGTERM (a closed console, or a shutdown).
-xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count);
+xcancel* xrtCancelOnSignal(xcancel* parent, const int* numbers, size_t count);
 
 // The signal that is the token's cause, or 0.
 int xrtCancelSignal(const xcancel* token);

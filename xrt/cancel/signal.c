@@ -104,9 +104,9 @@ static bool check_signals(const int* signals, size_t count) {
   return true;
 }
 
-xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count) {
+xcancel* xrtCancelOnSignal(xcancel* parent, const int* numbers, size_t count) {
   static const xrt_duty duty = {XRT_SIGNAL_DUTY, cancel_due, reset};
-  if (!check_signals(signals, count)) return NULL;
+  if (!check_signals(numbers, count)) return NULL;
   signal_token* self =
       xrt_alloc(sizeof *self + count * sizeof(listener), "out of memory for a cancellation token");
   if (!self || !xrt_token_thread_hold(&duty)) {
@@ -116,6 +116,6 @@ xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count) {
   token_init(&self->token, release);
   self->count = count;
   if (parent) xrt_token_adopt(parent, &self->token);
-  listen_for(self, signals);
+  listen_for(self, numbers);
   return &self->token;
 }

@@ -22,6 +22,13 @@
 #include "xrt/select/priority.h"
 #include "xrt/select/select.h"
 
+// For what a program and its shared libraries must have only one of, even if they hide the rest.
+#if defined(__GNUC__) && !defined(_WIN32)
+#define XRT_CXX_SHARED_ __attribute__((visibility("default")))
+#else
+#define XRT_CXX_SHARED_
+#endif
+
 namespace xrt::detail {
 
 // ---- Items of `size` bytes. Those as large as a pointer have quicker calls of their own, for
@@ -97,7 +104,7 @@ xwaitresult recv_with_token(xchannel* channel, void* room, Until until) noexcept
 
 // ---- The table.
 
-struct Awaits {
+struct XRT_CXX_SHARED_ Awaits {
   decltype(&xrtCoCurrent) current;
   decltype(&xrtChannelSelectPriorityAwait) select_priority;
   decltype(&xrtChannelSendAwaitUntil) send_pointer;
@@ -109,13 +116,13 @@ struct Awaits {
   xwaitresult (*recv_token[2])(xchannel* channel, void* room, Until until);
 };
 
-inline thread_local const Awaits* thread_awaits = nullptr;
-inline thread_local std::size_t thread_tasks = 0;
+XRT_CXX_SHARED_ inline thread_local const Awaits* thread_awaits = nullptr;
+XRT_CXX_SHARED_ inline thread_local std::size_t thread_tasks = 0;
 
 // The quickest calls are so short that a test of thread_awaits would show.
-inline thread_local decltype(&xrtChannelSend) thread_send = xrtChannelSend;
-inline thread_local decltype(&xrtChannelRecv) thread_recv = xrtChannelRecv;
-inline thread_local decltype(&xrtChannelSelect) thread_select = xrtChannelSelect;
+XRT_CXX_SHARED_ inline thread_local decltype(&xrtChannelSend) thread_send = xrtChannelSend;
+XRT_CXX_SHARED_ inline thread_local decltype(&xrtChannelRecv) thread_recv = xrtChannelRecv;
+XRT_CXX_SHARED_ inline thread_local decltype(&xrtChannelSelect) thread_select = xrtChannelSelect;
 
 // Lives for as long as a task does, which never changes thread.
 class TaskScope {

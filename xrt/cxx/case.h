@@ -54,15 +54,20 @@ class Parcels {
   Parcels& operator=(const Parcels&) = delete;
   ~Parcels() { dispose_of_all(); }
 
-  // Boxes `value` in `room`, unless an earlier parcel has it. Null if memory has run out.
+  // Boxes `value` in `room`, unless an earlier parcel has it. A copy is then made from there.
+  // Null if memory has run out.
   template <typename T, typename Value>
   Parcel* add(Parcel& room, Value&& value) {
+    Parcel* const earlier = moved_from<T>(std::addressof(value));
     void* origin = nullptr;
-    if constexpr (!std::is_lvalue_reference_v<Value>) origin = std::addressof(value);
-    for (Parcel* parcel = first_; origin && parcel; parcel = parcel->next) {
-      if (parcel->origin == origin && parcel->dispose == &dispose_of_box<T>) return parcel;
+    BoxPtr<T> box;
+    if constexpr (std::is_lvalue_reference_v<Value>) {
+      box = make_box<T>(earlier ? std::as_const(static_cast<Box<T>*>(earlier->box)->value) : value);
+    } else {
+      if (earlier) return earlier;
+      origin = std::addressof(value);
+      box = make_box<T>(std::forward<Value>(value));
     }
-    BoxPtr<T> box = make_box<T>(std::forward<Value>(value));
     if (!box) return nullptr;
     room = {box.release(), origin, dispose_of_box<T>, first_};
     return first_ = &room;
@@ -74,6 +79,15 @@ class Parcels {
   }
 
  private:
+  template <typename T>
+  Parcel* moved_from(const void* object) const noexcept {
+    Parcel* parcel = first_;
+    while (parcel && (parcel->origin != object || parcel->dispose != &dispose_of_box<T>)) {
+      parcel = parcel->next;
+    }
+    return parcel;
+  }
+
   std::exception_ptr dispose_of_all() noexcept {
     std::exception_ptr first_exception;
     while (Parcel* parcel = first_) {

@@ -29,7 +29,15 @@
 #include "xrt/cxx/token.h"
 
 namespace xrt {
+
+template <typename T>
+class Channel;
+
 namespace detail {
+
+// Admits a Channel<T> that is being moved from, and nothing that only converts to one.
+template <typename Whole, typename T>
+using IfChannel = std::enable_if_t<std::is_same_v<Whole, Channel<T>>, int>;
 
 struct ChannelTraits {
   using Native = xchannel;
@@ -139,6 +147,16 @@ class Sender : public detail::ChannelEnd<detail::End::sending> {
   template <typename Null, detail::IfNull<Null> = 0>
   Sender(Null /*null*/) noexcept {}
 
+  // Moving from a Channel empties both of its ends.
+  template <typename Whole, detail::IfChannel<Whole, T> = 0>
+  Sender(Whole&& channel) noexcept
+      : Sender(static_cast<Sender&&>(Whole(std::forward<Whole>(channel)))) {}
+  template <typename Whole, detail::IfChannel<Whole, T> = 0>
+  Sender& operator=(Whole&& channel) noexcept {
+    *this = Sender(std::forward<Whole>(channel));
+    return *this;
+  }
+
   // Waits until the value is buffered or taken (ok), or the channel is closed.
   Status send(const T& value) const { return put(value, detail::Forever()); }
   Status send(T&& value) const { return put(std::move(value), detail::Forever()); }
@@ -240,6 +258,16 @@ class Receiver : public detail::ChannelEnd<detail::End::receiving> {
   template <typename Null, detail::IfNull<Null> = 0>
   Receiver(Null /*null*/) noexcept {}
 
+  // Moving from a Channel empties both of its ends.
+  template <typename Whole, detail::IfChannel<Whole, T> = 0>
+  Receiver(Whole&& channel) noexcept
+      : Receiver(static_cast<Receiver&&>(Whole(std::forward<Whole>(channel)))) {}
+  template <typename Whole, detail::IfChannel<Whole, T> = 0>
+  Receiver& operator=(Whole&& channel) noexcept {
+    *this = Receiver(std::forward<Whole>(channel));
+    return *this;
+  }
+
   // Waits for the oldest value, or until the channel is closed and empty (closed).
   Result<T> recv() const noexcept {
     Result<T> result = Status::closed;
@@ -290,9 +318,9 @@ class Channel : public Sender<T>, public Receiver<T> {
  public:
   using value_type = T;
 
-  // A new channel with a capacity of `slots`. With 0, a send and a receive complete together.
+  // A new channel with a capacity of `room`. With 0, a send and a receive complete together.
   Channel() : Channel(std::size_t{0}) {}
-  explicit Channel(std::size_t slots) : Channel(detail::create_channel<T>(slots)) {}
+  explicit Channel(std::size_t room) : Channel(detail::create_channel<T>(room)) {}
 
   // An empty handle.
   template <typename Null, detail::IfNull<Null> = 0>

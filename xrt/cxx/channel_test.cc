@@ -313,6 +313,36 @@ TEST_F(TopicTest, CountsEachValueAsReceivedOrMissed) {
   visitor.join();
 }
 
+TEST_F(ChannelTest, MovingItIntoOneEndEmptiesBoth) {
+  Channel<int> first(1), second(1), third(1);
+  xrt::Sender<int> sender = std::move(first);
+  xrt::Receiver<int> receiver = std::move(second);
+  EXPECT_TRUE(sender && receiver);
+  sender = std::move(third);
+  for (const Channel<int>* each : {&first, &second, &third}) {
+    EXPECT_EQ(each->try_send(1), Status::error);
+    EXPECT_EQ(each->try_recv().status(), Status::error);
+  }
+  EXPECT_EQ(sender.try_send(1), Status::ok);
+}
+
+TEST_F(ChannelTest, AResultIsTrueOnlyWithAValue) {
+  using Large = std::array<char, XRT_CHANNEL_MAX_ITEM_SIZE + 1>;
+  xrt::Result<Large> boxed(std::in_place), moved = std::move(boxed);
+  EXPECT_TRUE(moved && !boxed);
+  EXPECT_FALSE(xrt::Result<int>(Status::ok) || xrt::Result<int>(Status()));
+}
+
+TEST_F(SelectTest, OneCaseMayCopyWhatAnotherMoves) {
+  Channel<std::string> never, ready(1);
+  std::string text(40, 'x');
+  EXPECT_EQ(
+      xrt::select(xrt::on_send(never, std::move(text), [] {}), xrt::on_send(ready, text, [] {})),
+      Status::ok);
+  EXPECT_EQ(ready.recv().value(), std::string(40, 'x'));
+  EXPECT_EQ(text, std::string(40, 'x'));
+}
+
 }  // namespace
 }  // namespace xrt_testing
 

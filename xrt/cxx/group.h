@@ -23,52 +23,64 @@
 namespace xrt {
 namespace detail {
 
-// A group's first failure. It is kept here, and not passed through the C group, so that failing
-// allocates nothing, and the failure of a task that C code has added is not mistaken for one.
-class FirstFailure {
+// The first value that any thread has offered.
+template <typename T>
+class First {
  public:
   // Does nothing if there is one already.
-  void offer(Status status, std::exception_ptr exception) noexcept {
+  void offer(T value) noexcept {
     if (!enter(empty)) return;
-    status_ = status;
-    exception_ = std::move(exception);
+    value_ = std::move(value);
     phase_.store(full, std::memory_order_release);
   }
 
-  // Removes the failure, and rethrows or returns it; ok if there is none.
-  Status take() {
-    if (!enter(full)) return Status::ok;
-    const Status status = status_;
-    const std::exception_ptr exception = std::exchange(exception_, nullptr);
+  // Removes it, or gives T() if there is none.
+  T take() noexcept {
+    if (!enter(full)) return T();
+    T value = std::exchange(value_, T());
     phase_.store(empty, std::memory_order_release);
-    if (exception) std::rethrow_exception(exception);
-    return status;
+    return value;
   }
 
  private:
   enum Phase { empty, busy, full };
 
-  // Whoever makes it busy owns the fields. The acquire pairs with the two releases above, so that
+  // Whoever makes it busy owns the value. The acquire pairs with the two releases above, so that
   // each owner comes after the last.
   bool enter(Phase from) noexcept {
     return phase_.compare_exchange_strong(from, busy, std::memory_order_acquire);
   }
 
   std::atomic<Phase> phase_{empty};
-  Status status_;
-  std::exception_ptr exception_;
+  T value_;
+};
+
+// A group's failures. They are kept here, and not passed through the C group, so that failing
+// allocates nothing, and the failure of a task that C code has added is not mistaken for one.
+//
+// An exception outranks an earlier status, which it may well have caused: unwinding closes a
+// channel, say, and another task returns `closed` before the exception has left its own.
+struct Failures {
+  First<std::exception_ptr> exception;
+  First<Status> status;
+
+  // Removes both, and rethrows or returns one; ok if there is none.
+  Status take() {
+    const Status first_status = status.take();
+    if (const std::exception_ptr thrown = exception.take()) std::rethrow_exception(thrown);
+    return first_status;
+  }
 };
 
 template <typename Function>
 class GroupTask {
   using Returns = std::decay_t<std::invoke_result_t<Function&>>;
-  static_assert(std::is_void_v<Returns> || std::is_same_v<Returns, bool> ||
-                    std::is_same_v<Returns, Status> || std::is_same_v<Returns, Status::Code>,
+  static_assert(std::is_void_v<Returns> || std::is_same_v<Returns, bool> || is_status<Returns>,
                 "a group's task must return void, bool or xrt::Status");
 
  public:
   template <typename Source>
-  GroupTask(FirstFailure* failure, Source&& function)
+  GroupTask(Failures* failure, Source&& function)
       : failure_(failure), function_(std::forward<Source>(function)) {}
 
   // The failure is recorded before the captures are destroyed, which may make other tasks fail.
@@ -76,7 +88,11 @@ class GroupTask {
     Status status = Status::error;
     std::exception_ptr exception = catch_all([&] { status = call(); });
     if (status) return nullptr;
-    failure_->offer(status, std::move(exception));
+    if (exception) {
+      failure_->exception.offer(std::move(exception));
+    } else {
+      failure_->status.offer(status);
+    }
     return failure_;
   }
 
@@ -92,7 +108,7 @@ class GroupTask {
     }
   }
 
-  FirstFailure* failure_;
+  Failures* failure_;
   Function function_;
 };
 
@@ -109,7 +125,8 @@ struct PoolArgument {
 // The one owner of a group. Any thread or task may make its const calls.
 //
 // A task *fails* by throwing, or by returning false or a Status that is not ok. The first failure
-// cancels the group, and so its other tasks. Later ones are dropped.
+// cancels the group, and so its other tasks. Only the first exception and the first status are
+// kept.
 class Group {
  public:
   // A group on `pool`, which is a Pool or an xpool*, and must outlive it. Without one, the caller
@@ -160,11 +177,11 @@ class Group {
   // Waits until every task has returned and its captures are destroyed, and never ends sooner. If
   // the calling task is cancelled meanwhile, so is the group.
   //
-  // It takes the first failure: it rethrows an exception, returns a task's Status, and gives
-  // Status::error for false. With none, it gives cancelled if the group is, and otherwise ok. In
-  // one of the group's own tasks it is an error, and does not wait.
+  // It rethrows the first exception. Without one, it returns the first task's Status that is not
+  // ok, or Status::error for false. With no failure, it gives cancelled if the group is, and
+  // otherwise ok. In one of the group's own tasks it is an error, and does not wait.
   Status wait() const {
-    detail::FirstFailure* const failure = failure_.get();
+    detail::Failures* const failure = failure_.get();
     void* any_failure = nullptr;
     const Status status(xrtGroupWait(group_, &any_failure));
     if (status == Status::error) return status;
@@ -186,7 +203,7 @@ class Group {
 
  private:
   void create(xpool* pool, xcancel* parent, std::size_t limit) {
-    failure_.reset(new (std::nothrow) detail::FirstFailure);
+    failure_.reset(new (std::nothrow) detail::Failures);
     if (!failure_) {
       detail::throw_if_error(detail::own_error(XERR_MEMORY));
       return;
@@ -198,7 +215,7 @@ class Group {
     group_ = detail::created(xrtGroupCreate(&args));
   }
 
-  std::unique_ptr<detail::FirstFailure> failure_;
+  std::unique_ptr<detail::Failures> failure_;
   xgroup* group_ = nullptr;
 };
 

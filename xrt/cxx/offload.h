@@ -56,7 +56,8 @@ class Offloaded {
 }  // namespace detail
 
 // Calls `function()` on another thread, and meanwhile blocks a thread or suspends a task. It gives
-// a Result with what the function returns, or a Status for void, and rethrows what it throws.
+// a Result with what the function returns, or a Status for void or Status, and rethrows what it
+// throws.
 //
 // `until`, and the task's cancellation, only withdraw a call that has not started. One that has is
 // always waited for, so it may refer to the caller's locals.

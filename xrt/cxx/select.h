@@ -121,9 +121,10 @@ inline auto select_among(Arguments&... arguments) {
 // Each ready case is equally likely. It blocks a thread and suspends a task. An argument is a case,
 // or a std::vector of cases for a number that is known only at run time, which allocates.
 //
-// If the handlers return nothing it gives a Status, and otherwise a Result of their common type.
-// That is ok if a handler has run, and what that throws reaches the caller. Otherwise it is closed
-// (see xrt/cxx/case.h), cancelled if the task is cancelled and no case is ready, or an error.
+// If the handlers return nothing or a Status, it gives a Status, and otherwise a Result of their
+// common type. That is ok if a handler has run, and what that throws reaches the caller. Otherwise
+// it is closed (see xrt/cxx/case.h), cancelled if the task is cancelled and no case is ready, or an
+// error.
 template <typename... Cases>
 inline auto select(Cases&&... cases) {
   return detail::select_among<false>(cases...);

@@ -80,7 +80,10 @@ class Status {
     if (last && xrtErrorKind(last) == error_kind() && xrtErrorCode(last) == error_number()) {
       return xrtErrorMessage(last);
     }
-    if (error_number() != 0) return std::generic_category().message(error_number());
+    if (error_number() != 0) {  // MinGW has no words for the errors of sockets.
+      return std::generic_category().message(error_number()) + " (errno " +
+             std::to_string(error_number()) + ")";
+    }
     return describe(error_kind());
   }
 
@@ -189,11 +192,12 @@ std::exception_ptr catch_all(Function&& function) noexcept {
 template <typename T>
 class Result {
  public:
-  // No value. `status` must not be ok.
-  Result(Status status) noexcept : status_(status) {
+  // No value. So ok makes no sense here, and becomes an error.
+  Result(Status status) noexcept : status_(status ? Status(XERR_ARGUMENT) : status) {
     if constexpr (detail::is_plain<T>) storage_.zero();
   }
-  Result(Status::Code code) noexcept : status_(code) {}
+  Result(Status::Code code) noexcept
+      : status_(code == Status::ok ? Status(XERR_ARGUMENT) : Status(code)) {}
 
   // A value that is made from `arguments`.
   template <typename... Arguments>
@@ -203,7 +207,7 @@ class Result {
     }
   }
 
-  explicit operator bool() const noexcept { return static_cast<bool>(status_); }
+  explicit operator bool() const noexcept { return status_ && !storage_.was_moved(); }
   Status status() const noexcept { return status_; }
 
   // The value, which must be there.
@@ -226,7 +230,7 @@ class Result {
   friend struct detail::Access;
 
   void check() const {
-    if (status_) return;
+    if (*this) return;
 #if XRT_CXX_EXCEPTIONS_
     throw Error(status_);
 #else
@@ -258,15 +262,22 @@ struct Access {
   }
 };
 
+template <typename Value>
+inline constexpr bool is_status = std::is_same_v<std::decay_t<Value>, Status> ||
+                                  std::is_same_v<std::decay_t<Value>, Status::Code>;
+
 // What a call gives that passes on the result of a user's function.
 template <typename Value>
-using Outcome = std::conditional_t<std::is_void_v<Value>, Status, Result<std::decay_t<Value>>>;
+using Outcome = std::conditional_t<std::is_void_v<Value> || is_status<Value>, Status,
+                                   Result<std::decay_t<Value>>>;
 
 template <typename Value, typename Function, typename... Arguments>
 Outcome<Value> outcome_of(Function& function, Arguments&&... arguments) {
   if constexpr (std::is_void_v<Value>) {
     function(std::forward<Arguments>(arguments)...);
     return Status::ok;
+  } else if constexpr (is_status<Value>) {
+    return function(std::forward<Arguments>(arguments)...);
   } else {
     return Outcome<Value>(std::in_place, function(std::forward<Arguments>(arguments)...));
   }

@@ -7,6 +7,10 @@
 #ifndef XRT_CXX_STORAGE_H_
 #define XRT_CXX_STORAGE_H_
 
+#if __cplusplus < 201703L && (!defined(_MSVC_LANG) || _MSVC_LANG < 201703L)
+#error "xrt/cxx needs C++17 or later."
+#endif
+
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -93,6 +97,7 @@ class PlainStorage {
   void zero() noexcept { std::memset(bytes_, 0, sizeof bytes_); }
   T& get() noexcept { return *std::launder(static_cast<T*>(data())); }
   void reset() noexcept {}
+  static constexpr bool was_moved() noexcept { return false; }
 
  private:
   alignas(T) unsigned char bytes_[sizeof(T)];
@@ -110,6 +115,7 @@ class InlineStorage {
   void take(BoxPtr<T> box) noexcept { value_.emplace(std::move(box->value)); }
   T& get() noexcept { return *value_; }  // NOLINT(bugprone-unchecked-optional-access)
   void reset() noexcept { value_.reset(); }
+  static constexpr bool was_moved() noexcept { return false; }
 
  private:
   std::optional<T> value_;
@@ -128,6 +134,7 @@ class BoxStorage {
   void take(BoxPtr<T> box) noexcept { box_ = std::move(box); }
   T& get() noexcept { return box_->value; }
   void reset() noexcept { box_.reset(); }
+  bool was_moved() const noexcept { return !box_; }  // The others leave a moved-from T behind.
 
  private:
   BoxPtr<T> box_;

@@ -108,7 +108,7 @@ class Condition : public detail::Pinned<xcond> {
   // Waits until `ready()`, which it calls with the mutex held. Only ok means that this holds, so
   // test the status even with no Until: a task may be cancelled.
   template <typename Predicate, std::enable_if_t<std::is_invocable_v<Predicate&>, int> = 0>
-  Status wait(std::unique_lock<Mutex>& lock, Predicate ready, Until until = {}) {
+  [[nodiscard]] Status wait(std::unique_lock<Mutex>& lock, Predicate ready, Until until = {}) {
     for (Status status; !ready(); status = wait(lock, until)) {
       if (!status) return status;
     }

@@ -524,6 +524,27 @@ TEST_F(ExceptionTest, APublishThatThrowsReachesNobody) {
   EXPECT_EQ(first.size() + second.size(), 0u);
 }
 
+TEST_F(ExceptionTest, OneOutranksTheStatusThatItsUnwindingHasCaused) {
+  Pool alone(1);
+  Channel<int> numbers;
+  Group outer(alone);
+  outer.go([&] { return numbers.send(1); });
+  outer.go([&] {
+    const auto close = [&](const int* /*unused*/) {
+      numbers.close();
+      xrt::sleep(1h);  // Until the other task's failure cancels this one.
+    };
+    const int held = 0;
+    const std::unique_ptr<const int, decltype(close)> closer(&held, close);
+    throw std::domain_error("the cause");
+  });
+  EXPECT_THROW(outer.wait(), std::domain_error);
+}
+
+TEST_F(OffloadTest, AStatusIsPassedOn) {
+  EXPECT_EQ(xrt::offload([] { return Status::closed; }), Status::closed);
+}
+
 }  // namespace
 }  // namespace xrt_testing
 

@@ -28,11 +28,11 @@ class Token {
   // A new token that is also cancelled at `deadline`.
   explicit Token(Deadline deadline) : Token(Token(nullptr).child(deadline)) {}
 
-  // A new token that is also cancelled by any of `signals`, and with `parent`. It catches each
+  // A new token that is also cancelled by any of these signals, and with `parent`. It catches each
   // signal once, so a second Ctrl-C kills.
-  static Token on_signal(std::initializer_list<int> signals, const Token& parent = nullptr) {
+  static Token on_signal(std::initializer_list<int> numbers, const Token& parent = nullptr) {
     return adopt(detail::created(
-        xrtCancelOnSignal(parent.native_handle(), signals.begin(), signals.size())));
+        xrtCancelOnSignal(parent.native_handle(), numbers.begin(), numbers.size())));
   }
 
   // A new token that is cancelled with this one; the second, also at `deadline`.

@@ -28,6 +28,7 @@ void xrt_net_init(xsocket* socket, xrt_handle handle, xrt_socket_kind kind,
 }
 
 void xrt_net_report_connected(xsocket* socket) {
+  if (is_tcp_connection(socket)) xrt_socket_send_at_once(socket->shared.handle);
   xrt_address local = xrt_socket_local_address(socket->shared.handle);
   if (local.size == 0) return;
   socket->port = xrt_address_port(&local);

@@ -47,7 +47,8 @@ void xrt_net_discard(xsocket* socket);
 void xrt_net_init(xsocket* socket, xrt_handle handle, xrt_socket_kind kind,
                   const xrt_address* peer);
 
-// After a dial, since Windows may choose the local address only then. Nobody else has it yet.
+// After a dial, while nobody else has the socket. Until it is connected, Windows may have chosen no
+// local address, and refuses options.
 void xrt_net_report_connected(xsocket* socket);
 
 XRT_INLINE bool check_socket(const xsocket* socket) {

@@ -32,7 +32,7 @@ xrt_attempt xrt_descriptor_read(int fd, void* buffer, size_t size, size_t* done)
   xrt_attempt as_socket = xrt_socket_read(fd, buffer, size, done);
   if (as_socket != XRT_FAILED || errno != ENOTSOCK) return as_socket;
   if (!xrt_socket_make_nonblocking(fd)) return XRT_FAILED;
-  return attempt_from_read(read(fd, buffer, size), done);
+  return attempt_from_read(read(fd, buffer, at_most_int(size)), done);
 }
 
 #ifdef XRT_ON_MACOS
@@ -77,7 +77,7 @@ xrt_attempt xrt_descriptor_write(int fd, const void* buffer, size_t size, size_t
   xrt_attempt as_socket = xrt_socket_write(fd, buffer, size, done);
   if (as_socket != XRT_FAILED || errno != ENOTSOCK) return as_socket;
   if (!xrt_socket_make_nonblocking(fd)) return XRT_FAILED;
-  ssize_t count = write_without_signal(fd, (const char*)buffer + *done, size - *done);
+  ssize_t count = write_without_signal(fd, (const char*)buffer + *done, at_most_int(size - *done));
   return attempt_from_write(count, size, done);
 }
 

@@ -3,8 +3,6 @@
 
 #ifdef XRT_ON_WINDOWS
 
-#include <limits.h>
-
 #include "xrt/platform/internal/base.h"
 #include "xrt/platform/internal/socket.h"
 #include "xrt/platform/internal/system_sockets.h"
@@ -37,8 +35,8 @@ xrt_attempt xrt_socket_read_and_count(xrt_handle socket, void* buffer, size_t si
 
 xrt_attempt xrt_socket_receive_datagram(xrt_handle socket, void* buffer, size_t size,
                                         xrt_received* received) {
-  int count = recvfrom(socket, buffer, (int)min_size(size, INT_MAX), 0,
-                       sockaddr_in_place(&received->sender), room_for_sockaddr(&received->sender));
+  int count = recvfrom(socket, buffer, at_most_int(size), 0, sockaddr_in_place(&received->sender),
+                       room_for_sockaddr(&received->sender));
   received->is_truncated = !succeeded(count < 0) && errno == EMSGSIZE;
   received->size = received->is_truncated ? size : (size_t)count;
   if (count >= 0 || received->is_truncated) return XRT_SUCCEEDED;

@@ -51,7 +51,8 @@ int xrt_poller_open(xrt_poller* poller);
 
 // Asks for one event when `handle` is ready for any of `interests`, in place of what was asked
 // before. With XRT_EDGE_TRIGGERED, further events follow whenever something new happens to it, or
-// the result is ENOTSUP. `key` is a small number or a pointer.
+// the result is ENOTSUP, as it is for a kind of file that cannot be watched. `key` is a small
+// number or a pointer.
 int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, uintptr_t key);
 
 // Whether `handle`, which has been armed with `key` and not disarmed, is still the file that it

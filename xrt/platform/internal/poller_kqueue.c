@@ -8,6 +8,7 @@
 #ifdef XRT_USE_POLLER_KQUEUE
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 // After <sys/types.h>.
 #include <sys/event.h>
@@ -63,15 +64,28 @@ int xrt_poller_open(xrt_poller* poller) {
   return error;
 }
 
+// macOS gives no event when a FIFO loses its last writer. Unlike a pipe, a FIFO is on a device.
+static bool would_miss_end(int fd) {
+#ifdef XRT_ON_MACOS
+  struct stat file;
+  return fstat(fd, &file) == 0 && S_ISFIFO(file.st_mode) && file.st_dev != 0;
+#else
+  (void)fd;
+  return false;
+#endif
+}
+
 // Adding a filter that is there already would not change its mode, so the old ones go first.
 int xrt_poller_arm(xrt_poller* poller, xrt_handle handle, unsigned interests, uintptr_t key) {
+  if (would_miss_end(handle)) return ENOTSUP;
   xrt_poller_disarm(poller, handle);
   unsigned short flags = EV_ADD | (interests & XRT_EDGE_TRIGGERED ? EV_CLEAR : EV_DISPATCH);
   int error = interests & XRT_READABLE ? change(poller->queue, handle, EVFILT_READ, flags, key) : 0;
-  if (error || !(interests & XRT_WRITABLE)) return error;
-  error = change(poller->queue, handle, EVFILT_WRITE, flags, key);
-  // FreeBSD refuses to watch a pipe that has lost its reader. The next write will find that out.
-  return error == EPIPE ? ENOTSUP : error;
+  if (!error && (interests & XRT_WRITABLE)) {
+    error = change(poller->queue, handle, EVFILT_WRITE, flags, key);
+  }
+  // FreeBSD refuses a pipe that has lost its reader, and macOS some devices, such as /dev/tty.
+  return error == EPIPE || error == EINVAL ? ENOTSUP : error;
 }
 
 // A close removes the descriptor's filters. A change without flags only sets the key again.

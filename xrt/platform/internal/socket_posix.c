@@ -44,13 +44,13 @@ static bool is_at_end(xrt_handle socket) {
 }
 
 xrt_attempt xrt_socket_read(xrt_handle socket, void* buffer, size_t size, size_t* done) {
-  ssize_t count = recv(socket, buffer, size, MSG_DONTWAIT);
+  ssize_t count = recv(socket, buffer, at_most_int(size), MSG_DONTWAIT);
   return count == 0 && !is_at_end(socket) ? XRT_SKIPPED : attempt_from_read(count, done);
 }
 
 xrt_attempt xrt_socket_write(xrt_handle socket, const void* buffer, size_t size, size_t* done) {
-  ssize_t count =
-      send(socket, (const char*)buffer + *done, size - *done, MSG_DONTWAIT | MSG_NOSIGNAL);
+  ssize_t count = send(socket, (const char*)buffer + *done, at_most_int(size - *done),
+                       MSG_DONTWAIT | MSG_NOSIGNAL);
   return attempt_from_write(count, size, done);
 }
 

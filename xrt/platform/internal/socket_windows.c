@@ -3,8 +3,6 @@
 
 #ifdef XRT_ON_WINDOWS
 
-#include <limits.h>
-
 #include "xrt/platform/internal/afd_windows.h"
 #include "xrt/platform/internal/base.h"
 
@@ -28,7 +26,7 @@ bool xrt_socket_make_nonblocking(xrt_handle socket) {
 static int transferred(int result) { return succeeded(result < 0) ? result : -1; }
 
 xrt_attempt xrt_socket_read(xrt_handle socket, void* buffer, size_t size, size_t* done) {
-  int count = recv(socket, buffer, (int)min_size(size, INT_MAX), 0);
+  int count = recv(socket, buffer, at_most_int(size), 0);
   if (count == 0 && xrt_socket_has_hung_up(socket)) {  // Wine may give a reset as an end.
     errno = ECONNRESET;
     return XRT_FAILED;

@@ -4,6 +4,7 @@
 #define XRT_PLATFORM_INTERNAL_SYSTEM_SOCKETS_H_
 
 #include <errno.h>
+#include <limits.h>
 #include <stdbool.h>
 
 #include "xrt/platform/internal/back_end.h"
@@ -51,6 +52,9 @@ static inline int errno_of_socket_error(int error) { return error; }
 static inline bool succeeded(int result) { return result == 0; }
 
 #endif
+
+// As much of `size` as one call may be given. Windows and macOS take no more than an int holds.
+static inline int at_most_int(size_t size) { return size < INT_MAX ? (int)size : INT_MAX; }
 
 // After a system call has failed.
 static inline xrt_attempt attempt_from_errno(void) {
