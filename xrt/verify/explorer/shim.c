@@ -82,6 +82,8 @@ int xrt_call_after_fork(void (*reset)(void)) { return reset == NULL; }
 
 size_t xrt_page_size(void) { return XRT_VERIFY_PAGE_SIZE; }
 
+size_t xrt_guard_size(void) { return XRT_VERIFY_PAGE_SIZE; }
+
 char* xrt_pages_map(size_t size) { return xrt_verify_map(size); }
 
 bool xrt_pages_unmap(char* pages, size_t size) { return pages && size; }
