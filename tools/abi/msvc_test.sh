@@ -16,7 +16,7 @@ foreign='__(attribute|builtin|extension|typeof|asm|thread|int128|atomic|sync)|\b
 for language in c c++; do
   [[ $language == c ]] && included=(xrt/xrt.h) || included=("${headers[@]}")
   printf '#include "%s"\n' "${included[@]}" |
-    cc -E -dD -x $language -undef -nostdinc -I. -I"$standard" -D_WIN32 -D_MSC_VER=1930 \
+    "${CC:-cc}" -E -dD -x $language -undef -nostdinc -I. -I"$standard" -D_WIN32 -D_MSC_VER=1930 \
       -D_MSVC_LANG=201703L - >"$TEST_TMPDIR/seen"
   grep -q xrtNetListen "$TEST_TMPDIR/seen"
   if grep -E "$foreign" "$TEST_TMPDIR/seen"; then

@@ -190,7 +190,7 @@ bool xrtTopicClose(xtopic* topic);
 bool xrtCoSchedSetCooperative(xcosched* sched, bool on);
 xcancel* xrtCancelChildUntil(xcancel* parent, xdeadline deadline);
 xdeadline xrtCancelDeadline(const xcancel* token);
-xcancel* xrtCancelOnSignal(xcancel* parent, const int* signals, size_t count);
+xcancel* xrtCancelOnSignal(xcancel* parent, const int* numbers, size_t count);
 int xrtCancelSignal(const xcancel* token);
 bool xrtCancelRequestCause(xcancel* token, void* cause);
 void* xrtCancelCause(const xcancel* token);

@@ -13,7 +13,7 @@ inline std::string Written(const std::function<bool(FILE*)>& write) {
   FILE* file = tmpfile();
   EXPECT_TRUE(write(file));
   std::string text(ftell(file), 0);
-  rewind(file);
+  EXPECT_EQ(fseek(file, 0, SEEK_SET), 0);
   EXPECT_EQ(fread(text.data(), 1, text.size(), file), text.size());
   fclose(file);
   return text;
