@@ -146,9 +146,8 @@ TEST(Dump, ShowsEveryKindOfWaitAndKeepsNamesAsText) {
     xrtCoSchedClose(sched);
   });
   sched.Run();
-  size_t address = dump.find("channel 0");
+  size_t address = dump.find(kAddressStart);
   ASSERT_NE(address, std::string::npos);
-  address += strlen("channel ");
   dump.replace(address, dump.find(' ', address) - address, "ADDRESS");
   EXPECT_EQ(dump, R"(6 coroutines
 #1 "größe %s \"q\"\x0a": sleep; deadline in 950 ms

@@ -20,7 +20,7 @@ union Object {
 // One way to wait. After `hold` it is not ready, and `release` lets one wait through.
 struct Way {
   const char* name;
-  const char* in_dump;
+  std::string in_dump;
   bool (*hold)(Object*);
   bool (*release)(Object*);
   xwaitresult (*until)(Object*, xdeadline, xcancel*);
@@ -48,14 +48,14 @@ xwaitresult WaitOnCond(Object* object, xdeadline deadline, xcancel* token) {
 }
 
 const Way kWays[] = {
-    {"Mutex", "lock mutex 0", On<xrtMutexLock>, On<xrtMutexUnlock>, On<xrtMutexLockUntil>,
-     On<xrtMutexLock>},
+    {"Mutex", "lock mutex " + kAddressStart, On<xrtMutexLock>, On<xrtMutexUnlock>,
+     On<xrtMutexLockUntil>, On<xrtMutexLock>},
     {"Read", "(held by a writer)", On<xrtRwLockWrite>, On<xrtRwLockUnlockWrite>,
      On<xrtRwLockReadUntil>, On<xrtRwLockRead>},
     {"Write", "(held by 1 reader)", On<xrtRwLockRead>, On<xrtRwLockUnlockRead>,
      On<xrtRwLockWriteUntil>, On<xrtRwLockWrite>},
-    {"Cond", "wait on condition 0", Nothing, On<xrtCondSignal>, WaitOnCond, nullptr},
-    {"Semaphore", "acquire 2 of semaphore 0", Nothing,
+    {"Cond", "wait on condition " + kAddressStart, Nothing, On<xrtCondSignal>, WaitOnCond, nullptr},
+    {"Semaphore", "acquire 2 of semaphore " + kAddressStart, Nothing,
      [](Object* object) { return On<xrtSemaphoreRelease>(object, 2); },
      [](Object* object, xdeadline deadline, xcancel* token) {
        return On<xrtSemaphoreAcquire>(object, 2, deadline, token);

@@ -23,6 +23,9 @@ inline std::string Dump(xcosched* sched) {
   return Written([=](FILE* out) { return xrtCoSchedDump(sched, out); });
 }
 
+// How an address in a dump begins. Windows writes all 16 digits, and no prefix.
+inline const std::string kAddressStart = kIsWindows ? "0000" : "0x";
+
 // As a dump shows it.
 inline std::string Address(const void* object) {
   char text[32];
